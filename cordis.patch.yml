@@ -1,0 +1,3 @@
+- insert:
+    - id: quartermaster
+      name: dsh-quartermaster
