@@ -1,0 +1,210 @@
+// The host drops MCP annotations, so what a tool does has to be judged from its own words.
+// The judgement leans one way: a reader taken for a writer costs a question, the reverse costs the cut.
+import type { JsonSchema, ToolSpec } from './tool.ts'
+
+const MAX_NAME_CHARS = 256
+const MAX_DESCRIPTION_CHARS = 1000
+const MAX_SCHEMA_NODES = 300
+
+const wordSet = (words: string): ReadonlySet<string> => new Set(words.trim().split(/\s+/))
+
+const READS = wordSet(`
+  get list read search find fetch retrieve query lookup look show view describe inspect browse count
+  check analyze analyse compare diff explain preview peek grep glob stat wait calculate estimate
+  summarize return provide display`)
+
+const WRITES = wordSet(`
+  create add insert append prepend put upsert write save edit modify update patch replace overwrite rename
+  move copy duplicate delete remove rm del erase destroy purge wipe clear truncate prune drop reset restore
+  revert undo set unset toggle enable disable activate deactivate mark dismiss acknowledge ack consume pop
+  dequeue enqueue increment decrement send submit publish unpublish upload download push sync notify invite
+  broadcast execute exec eval evaluate invoke start stop restart rerun kill terminate cancel abort pause
+  install uninstall manage assign unassign approve reject accept decline revoke rotate renew subscribe
+  unsubscribe follow unfollow register unregister connect disconnect login logout attach detach apply
+  generate make pay buy sell withdraw click press fill drag navigate checkout migrate provision configure
+  initialize init flush mutate alter unlock unstar unarchive`)
+
+/** Words that act in `commit_files` and only name a thing in `get_commit`. */
+const WRITES_OR_NOUNS = wordSet(`
+  run call trigger post reply comment message email mail forward share commit merge fork clone branch tag
+  label star pin flag release deploy build launch import export archive trash close resolve lock block ban
+  book order reserve schedule transfer refund charge purchase claim grant sign record store change fix
+  request review vote like join leave link type select switch handle use new`)
+
+const CHINESE_READS = /查询|查看|查找|搜索|检索|获取|读取|列出|列举|浏览|返回|显示|统计|检查|分析|计算/
+const CHINESE_WRITES =
+  /创建|新建|新增|添加|插入|写入|保存|编辑|修改|更改|更新|替换|重命名|移动|删除|移除|清空|清除|重置|设置|设为|启用|禁用|标记|发送|发布|提交|上传|下载|推送|同步|转发|回复|邀请|执行|运行|调用|启动|停止|重启|关闭|取消|安装|卸载|部署|管理|审批|生成|支付|转账|下单|购买|预订|预约|点击/
+/** In 更新时间 or 已发送的邮件 the verb only describes what is read. */
+const CHINESE_MODIFIERS = new RegExp(
+  `已(?:${CHINESE_WRITES.source})|(?:${CHINESE_WRITES.source})(?:时间|日期|状态|记录|历史|者|人)`,
+  'g',
+)
+
+const CONJUNCTIONS = wordSet('and or then')
+/** The word that opens each clause, and the word after it. */
+const CLAUSE_OPENING =
+  /(?:^|[.!;:|,\n\]]|\b(?:and|or|then|also|will|can|it|tools? (?:for|to)|this tool)\b)[\s*-]*(?:[a-z]+ly )?(?=([a-z]+)(?: ([a-z]+))?)/g
+const OBJECT_OPENERS = wordSet('a an the it them this that all each every any your')
+
+const LANGUAGES = wordSet('sql cypher graphql gql sparql js javascript python shell bash powershell')
+const PROGRAMS = wordSet(
+  'command commands cmd cmdline argv script statement statements stmt expression expr function pipeline',
+)
+const QUERY_LANGUAGE = /sql|cypher|graphql|sparql|\bselect (?:quer|statement)/i
+const SELECTORS = wordSet('action method operation op verb subcommand')
+const SAVES = /\b(?:save|saved|saves|write|written)\b|保存|写入/i
+
+/** The lower-case words of a tool's name, without its `mcp__server__` prefix. */
+export function nameWords(name: string): string[] {
+  return splitWords(name.slice(0, MAX_NAME_CHARS).replace(/^mcp__.+?__/, ''))
+}
+
+/** True only when the tool recognisably reads and nothing about it suggests more. */
+export function isReadOnly(tool: ToolSpec): boolean {
+  const words = nameWords(tool.name)
+  if (tool.name.length > MAX_NAME_CHARS || nameWrites(words)) return false
+  const description = opening(tool.description)
+  const said = describedEffect(description)
+  if (said === 'writes') return false
+  const [first = ''] = words
+  // Only a leading verb speaks for itself: `wishlist_view` reads, but `shuffle_list` does not.
+  const reads = READS.has(first) || CHINESE_READS.test(first) || said === 'reads'
+  if (!reads) return false
+  const takesQueryLanguage =
+    words.includes('query') || QUERY_LANGUAGE.test(`${words.join(' ')} ${description}`)
+  return onlyReadingParameters(tool.parameters, takesQueryLanguage)
+}
+
+const DELETES = wordSet('delete remove rm del erase destroy purge wipe truncate')
+/** Taking these off something loses nothing that cannot be put back. */
+const MARKERS =
+  /\b(?:label|tag|reaction|assignee|reviewer|star|filter|breakpoint|highlight|background|sub)s?\b/
+const SENSITIVE_PAIRS: readonly (readonly [verb: RegExp, object: RegExp])[] = [
+  [
+    /\b(?:send|reply|forward|broadcast)\b|发送|回复|转发|群发/,
+    /\b(?:e?mail|gmail|message|msg|sms|dm|invitation)s?\b|邮件|消息|短信/,
+  ],
+  [/\bpost\b/, /\b(?:message|tweet)s?\b/],
+  [/\b(?:exec|execute|run)\b|执行/, /\b(?:ssh|remote|pod|winrm)\b|远程/],
+  [/\b(?:install|uninstall|add|update|enable|disable|toggle|manage)\b|安装|卸载/, /\bplugins?\b|插件/],
+  [/\bdrop\b/, /\b(?:table|database|collection|schema|index)s?\b/],
+]
+
+/**
+ * True when the name clearly says that the tool messages people, executes remotely, deletes data or manages
+ * plugins. Each true asks the user, so descriptions, which mention such things in passing, do not count.
+ */
+export function isSensitive(tool: ToolSpec): boolean {
+  const words = nameWords(tool.name)
+  const verb = words.find((word) => READS.has(word) || WRITES.has(word))
+  if (verb !== undefined && READS.has(verb) && !words.some((word) => CONJUNCTIONS.has(word))) return false
+  if (isReadOnly(tool)) return false
+  const name = words.join(' ')
+  const deletes = words.some((word) => DELETES.has(word) || word.includes('删除'))
+  if (deletes && !MARKERS.test(name)) return true
+  return SENSITIVE_PAIRS.some(([action, object]) => action.test(name) && object.test(name))
+}
+
+function splitWords(text: string): string[] {
+  const spaced = text.replace(/([a-z\d])(?=[A-Z])|([A-Z])(?=[A-Z][a-z]{2})/g, '$1$2 ')
+  return spaced.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? []
+}
+
+function opening(text: string): string {
+  return text.slice(0, MAX_DESCRIPTION_CHARS).toLowerCase()
+}
+
+function nameWrites(words: readonly string[]): boolean {
+  const namesReading = words.some((word) => READS.has(word))
+  return words.some((word, at) => {
+    if (WRITES.has(word) || writesInChinese(word)) return true
+    if (!WRITES_OR_NOUNS.has(word)) return false
+    return at === 0 ? !namesReading : CONJUNCTIONS.has(words[at - 1] ?? '')
+  })
+}
+
+function writesInChinese(text: string): boolean {
+  return CHINESE_WRITES.test(text) && CHINESE_WRITES.test(text.replace(CHINESE_MODIFIERS, ''))
+}
+
+function describedEffect(description: string): 'reads' | 'writes' | 'unclear' {
+  if (writesInChinese(description)) return 'writes'
+  const firstStop = description.search(/[.。]\s|。|$/)
+  let reads = CHINESE_READS.test(description.slice(0, firstStop))
+  for (const { 1: word = '', 2: next = '', index } of description.matchAll(CLAUSE_OPENING)) {
+    const opensDescription = index === 0
+    if (hasVerb(WRITES, word)) return 'writes'
+    if (hasVerb(WRITES_OR_NOUNS, word) && word !== 'use' && (opensDescription || OBJECT_OPENERS.has(next))) {
+      return 'writes'
+    }
+    reads ||= index < firstStop && hasVerb(READS, word) && !CONJUNCTIONS.has(wordAt(description, index))
+  }
+  return reads ? 'reads' : 'unclear'
+}
+
+function wordAt(text: string, index: number): string {
+  return text.slice(index, text.indexOf(' ', index))
+}
+
+/** Matches `delete`, `deletes` and `deleting`, but not `deleted`, which describes what is read. */
+function hasVerb(verbs: ReadonlySet<string>, word: string): boolean {
+  if (verbs.has(word)) return true
+  if (word.endsWith('s'))
+    return verbs.has(word.slice(0, -1)) || verbs.has(word.replace(/ies$/, 'y').replace(/es$/, ''))
+  if (!word.endsWith('ing')) return false
+  const stem = word.slice(0, -3)
+  return verbs.has(stem) || verbs.has(`${stem}e`)
+}
+
+/** A schema too large to read to the end is not vouched for. */
+function onlyReadingParameters(parameters: JsonSchema, takesQueryLanguage: boolean): boolean {
+  const nodes: unknown[] = [parameters]
+  const admit = (node: unknown): boolean => nodes.push(node) <= MAX_SCHEMA_NODES
+  for (const node of nodes) {
+    if (!isSchema(node)) continue
+    for (const key of ['properties', '$defs', 'definitions', 'anyOf', 'oneOf', 'allOf']) {
+      const children = node[key]
+      if (!isSchema(children)) continue
+      for (const name in children) {
+        const child = children[name]
+        if (!admit(child)) return false
+        if (key === 'properties' && parameterWrites(name, isSchema(child) ? child : {}, takesQueryLanguage)) {
+          return false
+        }
+      }
+    }
+    if (node.items !== undefined && !admit(node.items)) return false
+  }
+  return true
+}
+
+function parameterWrites(name: string, schema: JsonSchema, takesQueryLanguage: boolean): boolean {
+  const words = splitWords(name.slice(0, MAX_NAME_CHARS))
+  const [first = ''] = words
+  const last = words.at(-1) ?? ''
+  if (Array.isArray(schema.enum)) {
+    return (SELECTORS.has(last) || PROGRAMS.has(last)) && offersWriting(schema.enum)
+  }
+  if (schema.type === 'boolean') return WRITES.has(first)
+  if (schema.type === 'number' || schema.type === 'integer') return false
+  if (LANGUAGES.has(first) || LANGUAGES.has(last) || PROGRAMS.has(last)) return true
+  if (words.length === 1 && SELECTORS.has(last)) return true
+  if (last === 'code') return first === 'code' || first === 'source'
+  const about = typeof schema.description === 'string' ? opening(schema.description) : ''
+  if (last === 'query' || last === 'queries' || last === 'q')
+    return takesQueryLanguage || QUERY_LANGUAGE.test(about)
+  return (last === 'path' || last === 'dir') && (first === 'output' || first === 'save' || SAVES.test(about))
+}
+
+function offersWriting(choices: readonly unknown[]): boolean {
+  if (choices.length > MAX_SCHEMA_NODES) return true
+  // Downloading is among the choices of many readers, and there it returns the content or its address.
+  return choices.some(
+    (choice) =>
+      typeof choice === 'string' && nameWrites(nameWords(choice).filter((word) => word !== 'download')),
+  )
+}
+
+function isSchema(value: unknown): value is JsonSchema {
+  return typeof value === 'object' && value !== null
+}
