@@ -31,6 +31,21 @@ const WRITES_OR_NOUNS = wordSet(`
   book order reserve schedule transfer refund charge purchase claim grant sign record store change fix
   request review vote like join leave link type select switch handle use new`)
 
+/** `delete`, `deletes` and `deleting`, but not `deleted`, which describes what is read. */
+const inflected = (verbs: ReadonlySet<string>): ReadonlySet<string> =>
+  new Set(
+    [...verbs].flatMap((verb) => [
+      verb,
+      `${verb}s`,
+      `${verb}es`,
+      verb.replace(/y$/, 'ies'),
+      verb.replace(/e?$/, 'ing'),
+    ]),
+  )
+const READING_FORMS = inflected(READS)
+const WRITING_FORMS = inflected(WRITES)
+const NOUN_FORMS = inflected(WRITES_OR_NOUNS)
+
 const CHINESE_READS = /查询|查看|查找|搜索|检索|获取|读取|列出|列举|浏览|返回|显示|统计|检查|分析|计算/
 const CHINESE_WRITES =
   /创建|新建|新增|添加|插入|写入|保存|编辑|修改|更改|更新|替换|重命名|移动|删除|移除|清空|清除|重置|设置|设为|启用|禁用|标记|发送|发布|提交|上传|下载|推送|同步|转发|回复|邀请|执行|运行|调用|启动|停止|重启|关闭|取消|安装|卸载|部署|管理|审批|生成|支付|转账|下单|购买|预订|预约|点击/
@@ -41,9 +56,13 @@ const CHINESE_MODIFIERS = new RegExp(
 )
 
 const CONJUNCTIONS = wordSet('and or then')
-/** The word that opens each clause, and the word after it. */
+/** What starts each clause, the word that opens it, and the word after that. */
 const CLAUSE_OPENING =
-  /(?:^|[.!;:|,\n\]]|\b(?:and|or|then|also|will|can|it|tools? (?:for|to)|this tool)\b)[\s*-]*(?:[a-z]+ly )?(?=([a-z]+)(?: ([a-z]+))?)/g
+  /(\b(?:and|or|then|also|will|can|it|tools? (?:for|to)|this(?: tool)?) |[.!;:|,\n\]]|^)[ *-]{0,8}(?:[a-z]{2,20}ly )?(?=([a-z]+)(?: ([a-z]+))?)/g
+/** After the first sentence these tell the caller what to do, not what the tool does. */
+const ADVICE = wordSet('use call set apply applies')
+/** In "issues and updates on them", the word before one of these is a noun. */
+const NOUN_FOLLOWERS = wordSet('on of for')
 const OBJECT_OPENERS = wordSet('a an the it them this that all each every any your')
 
 const LANGUAGES = wordSet('sql cypher graphql gql sparql js javascript python shell bash powershell')
@@ -115,11 +134,13 @@ function opening(text: string): string {
 }
 
 function nameWrites(words: readonly string[]): boolean {
-  const namesReading = words.some((word) => READS.has(word))
+  const readsAt = words.findIndex((word) => READS.has(word))
   return words.some((word, at) => {
     if (WRITES.has(word) || writesInChinese(word)) return true
+    // Tools generated from HTTP routes carry the method, and a POST promises nothing.
+    if (word === 'post' && at < readsAt) return true
     if (!WRITES_OR_NOUNS.has(word)) return false
-    return at === 0 ? !namesReading : CONJUNCTIONS.has(words[at - 1] ?? '')
+    return at === 0 ? readsAt === -1 : CONJUNCTIONS.has(words[at - 1] ?? '')
   })
 }
 
@@ -129,31 +150,16 @@ function writesInChinese(text: string): boolean {
 
 function describedEffect(description: string): 'reads' | 'writes' | 'unclear' {
   if (writesInChinese(description)) return 'writes'
-  const firstStop = description.search(/[.。]\s|。|$/)
+  const firstStop = description.search(/\.\s|。|$/)
   let reads = CHINESE_READS.test(description.slice(0, firstStop))
-  for (const { 1: word = '', 2: next = '', index } of description.matchAll(CLAUSE_OPENING)) {
-    const opensDescription = index === 0
-    if (hasVerb(WRITES, word)) return 'writes'
-    if (hasVerb(WRITES_OR_NOUNS, word) && word !== 'use' && (opensDescription || OBJECT_OPENERS.has(next))) {
-      return 'writes'
-    }
-    reads ||= index < firstStop && hasVerb(READS, word) && !CONJUNCTIONS.has(wordAt(description, index))
+  for (const { 1: start = '', 2: word = '', 3: next = '', index } of description.matchAll(CLAUSE_OPENING)) {
+    const joined = CONJUNCTIONS.has(start.trim())
+    if (index >= firstStop && !joined && ADVICE.has(word)) continue
+    if (WRITING_FORMS.has(word) && !(joined && NOUN_FOLLOWERS.has(next))) return 'writes'
+    if (NOUN_FORMS.has(word) && (index === 0 || OBJECT_OPENERS.has(next)) && word !== 'use') return 'writes'
+    reads ||= index < firstStop && !joined && READING_FORMS.has(word)
   }
   return reads ? 'reads' : 'unclear'
-}
-
-function wordAt(text: string, index: number): string {
-  return text.slice(index, text.indexOf(' ', index))
-}
-
-/** Matches `delete`, `deletes` and `deleting`, but not `deleted`, which describes what is read. */
-function hasVerb(verbs: ReadonlySet<string>, word: string): boolean {
-  if (verbs.has(word)) return true
-  if (word.endsWith('s'))
-    return verbs.has(word.slice(0, -1)) || verbs.has(word.replace(/ies$/, 'y').replace(/es$/, ''))
-  if (!word.endsWith('ing')) return false
-  const stem = word.slice(0, -3)
-  return verbs.has(stem) || verbs.has(`${stem}e`)
 }
 
 /** A schema too large to read to the end is not vouched for. */
@@ -189,6 +195,7 @@ function parameterWrites(name: string, schema: JsonSchema, takesQueryLanguage: b
   if (schema.type === 'number' || schema.type === 'integer') return false
   if (LANGUAGES.has(first) || LANGUAGES.has(last) || PROGRAMS.has(last)) return true
   if (words.length === 1 && SELECTORS.has(last)) return true
+  if (last === 'filter' && schema.type !== 'string') return takesQueryLanguage
   if (last === 'code') return first === 'code' || first === 'source'
   const about = typeof schema.description === 'string' ? opening(schema.description) : ''
   if (last === 'query' || last === 'queries' || last === 'q')
@@ -198,11 +205,14 @@ function parameterWrites(name: string, schema: JsonSchema, takesQueryLanguage: b
 
 function offersWriting(choices: readonly unknown[]): boolean {
   if (choices.length > MAX_SCHEMA_NODES) return true
-  // Downloading is among the choices of many readers, and there it returns the content or its address.
-  return choices.some(
-    (choice) =>
-      typeof choice === 'string' && nameWrites(nameWords(choice).filter((word) => word !== 'download')),
-  )
+  return choices.some((choice) => {
+    if (typeof choice !== 'string') return false
+    const words = nameWords(choice)
+    const [first = ''] = words
+    // Among a reader's choices, a download returns the content or its address.
+    const reads = READS.has(first) || first === 'download'
+    return !reads || (words.some((word) => CONJUNCTIONS.has(word)) && nameWrites(words))
+  })
 }
 
 function isSchema(value: unknown): value is JsonSchema {
