@@ -98,12 +98,11 @@ const DELETES = wordSet('delete remove rm del erase destroy purge wipe truncate'
 /** Taking these off something loses nothing that cannot be put back. */
 const MARKERS =
   /\b(?:label|tag|reaction|assignee|reviewer|star|filter|breakpoint|highlight|background|sub)s?\b/
+const SENDS = /\b(?:send|reply|forward|broadcast|post)\b|发送|回复|转发|群发/
+const MESSAGES = /\b(?:e?mail|gmail|message|msg|sms|dm|tweet|thread|invitation)s?\b|邮件|消息|短信/
+/** The host's own `send_message` reaches a subagent, not a person. */
+const TO_AN_AGENT = /^[^.]*\b(?:sub-?agent|agent|teammate)s?\b/
 const SENSITIVE_PAIRS: readonly (readonly [verb: RegExp, object: RegExp])[] = [
-  [
-    /\b(?:send|reply|forward|broadcast)\b|发送|回复|转发|群发/,
-    /\b(?:e?mail|gmail|message|msg|sms|dm|invitation)s?\b|邮件|消息|短信/,
-  ],
-  [/\bpost\b/, /\b(?:message|tweet)s?\b/],
   [/\b(?:exec|execute|run)\b|执行/, /\b(?:ssh|remote|pod|winrm)\b|远程/],
   [/\b(?:install|uninstall|add|update|enable|disable|toggle|manage)\b|安装|卸载/, /\bplugins?\b|插件/],
   [/\bdrop\b/, /\b(?:table|database|collection|schema|index)s?\b/],
@@ -111,7 +110,7 @@ const SENSITIVE_PAIRS: readonly (readonly [verb: RegExp, object: RegExp])[] = [
 
 /**
  * True when the name clearly says that the tool messages people, executes remotely, deletes data or manages
- * plugins. Each true asks the user, so descriptions, which mention such things in passing, do not count.
+ * plugins. Each true asks the user, so a description, which mentions such things in passing, never makes one.
  */
 export function isSensitive(tool: ToolSpec): boolean {
   const words = nameWords(tool.name)
@@ -121,6 +120,7 @@ export function isSensitive(tool: ToolSpec): boolean {
   const name = words.join(' ')
   const deletes = words.some((word) => DELETES.has(word) || word.includes('删除'))
   if (deletes && !MARKERS.test(name)) return true
+  if (SENDS.test(name) && MESSAGES.test(name)) return !TO_AN_AGENT.test(opening(tool.description))
   return SENSITIVE_PAIRS.some(([action, object]) => action.test(name) && object.test(name))
 }
 

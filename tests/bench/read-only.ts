@@ -52,5 +52,11 @@ score(
   tools.filter((tool) => tool.annotations),
   (tool) => tool.annotations.readOnlyHint === true,
 )
+const labels = readJson(new URL('../../fixtures/read-only-labels.json', import.meta.url)).readOnly
+score(
+  'Model-labelled',
+  tools.filter((tool) => Object.hasOwn(labels, tool.id)),
+  (tool) => labels[tool.id],
+)
 console.log(`Sensitive: ${tools.filter((tool) => isSensitive(tool.spec)).length} of ${tools.length}`)
 time(tools)

@@ -131,4 +131,9 @@ describe('sensitive tools', () => {
   ])('leave out %s, whatever its description mentions', (name) => {
     expect(isSensitive(tool(name, 'Can delete files or send email.'))).toBe(false)
   })
+
+  it('leave out messages between agents', () => {
+    expect(isSensitive(tool('send_message', 'Hands a note to a running subagent.'))).toBe(false)
+    expect(isSensitive(tool('send_message', 'Writes to a contact. The agent should check first.'))).toBe(true)
+  })
 })
