@@ -38,6 +38,7 @@
  *   images               `await host.image()` is a block for a tool to return
  *   skills               the `skill` tool and its catalog; `skills: { name: 'description' }` writes some
  */
+/// <reference lib="esnext.disposable" />
 import { randomUUID } from 'node:crypto'
 import { mkdir, mkdtemp, rm, writeFile } from 'node:fs/promises'
 import { tmpdir } from 'node:os'
