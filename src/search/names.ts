@@ -37,7 +37,7 @@ export class Names {
   }
 
   find(query: string, allow: Allow): Set<SearchEntry> {
-    const tokens = query.match(TOKEN) ?? []
+    const tokens: string[] = query.match(TOKEN) ?? []
     const alone = tokens.length === 1
     const identified = tokens
       .filter((token) => IDENTIFIER.test(token))
