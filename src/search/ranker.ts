@@ -11,7 +11,7 @@ export interface Wording {
 /** One thing that the query says. A tool scores only its best wording, so synonyms do not pile up. */
 export type Concept = readonly Wording[]
 
-const FIELD_WEIGHTS = { name: 3, group: 2, lead: 1.2, detail: 0.6, parameters: 0.5, notes: 0.3 }
+export const FIELD_WEIGHTS = { name: 3, group: 2, lead: 1.2, detail: 0.6, parameters: 0.5, notes: 0.3 }
 const SATURATION = 1.2
 const LENGTH_PENALTY = 0.6
 /** How much a tool gains when the query accounts for every word of its name. */

@@ -1,0 +1,162 @@
+// npm run bench:search -- [data directory] [--misses]. docs/search.md describes the data and the columns.
+import { readdirSync, readFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { parseArgs } from 'node:util'
+import MiniSearch from 'minisearch'
+import { confident, type SearchEntry, type SearchHit, SearchIndex } from '../../src/search/index.ts'
+import { concepts } from '../../src/search/query.ts'
+import { FIELD_WEIGHTS, fieldTexts } from '../../src/search/ranker.ts'
+import { signature, summary } from '../../src/search/signature.ts'
+import { terms } from '../../src/search/words.ts'
+
+const LIMIT = 5
+const TIMED_ROUNDS = 3
+const BYTES_PER_TOKEN = 4.2
+const EXTRA_REQUEST = 600
+const TIMES_BILLED = 2
+
+interface Query {
+  query: string
+  relevant: string[]
+  lang: string
+}
+type Search = (query: string) => Promise<{ name: string }[]>
+
+const hostName = (id: string) => `mcp__${id.replace('/', '__')}`
+const tokens = (text: string) => Buffer.byteLength(text) / BYTES_PER_TOKEN
+const mean = (values: number[]) => values.reduce((sum, value) => sum + value, 0) / values.length
+const quantile = (values: number[], share: number) =>
+  values.toSorted((a, b) => a - b)[Math.floor(values.length * share)]!
+const rounded = (value: number, digits = 0) => Number(value.toFixed(digits))
+
+function readSet(path: string): { entries: SearchEntry[]; queries: Query[] } {
+  const entries = JSON.parse(readFileSync(`${path}.corpus.json`, 'utf8')).map((tool) => ({
+    name: hostName(`${tool.server}/${tool.name}`),
+    group: tool.server,
+    description: tool.description ?? '',
+    parameters: tool.inputSchema,
+  }))
+  const lines = readFileSync(`${path}.queries.jsonl`, 'utf8').trim().split('\n')
+  const queries = lines.map((line): Query => JSON.parse(line))
+  return { entries, queries: queries.map((query) => ({ ...query, relevant: query.relevant.map(hostName) })) }
+}
+
+function plainBm25(entries: SearchEntry[]): Search {
+  const index = new MiniSearch({ fields: ['words', 'description'] })
+  const words = (entry: SearchEntry) => fieldTexts(entry).name.replace(/(?<=[a-z])(?=[A-Z])|[_-]/g, ' ')
+  index.addAll(entries.map((entry, id) => ({ id, words: words(entry), description: entry.description })))
+  return async (query) =>
+    index
+      .search(query)
+      .slice(0, LIMIT)
+      .map(({ id }) => entries[id]!)
+}
+
+/** MiniSearch with our terms, fields, weights and wordings: what our own scorer has to beat. */
+function tunedMiniSearch(entries: SearchEntry[]): Search {
+  const index = new MiniSearch({ fields: Object.keys(FIELD_WEIGHTS), tokenize: terms })
+  index.addAll(entries.map((entry, id) => ({ id, ...fieldTexts(entry) })))
+  return async (query) => {
+    const totals = new Map<number, number>()
+    for (const concept of await concepts(query)) {
+      const best = new Map<number, number>()
+      for (const { terms, weight } of concept)
+        for (const { id, score } of index.search('-', { boost: FIELD_WEIGHTS, tokenize: () => [...terms] }))
+          best.set(id, Math.max(best.get(id) ?? 0, (weight * score) / terms.length ** 1.5))
+      for (const [id, score] of best) totals.set(id, (totals.get(id) ?? 0) + score)
+    }
+    return [...totals]
+      .sort((a, b) => b[1] - a[1])
+      .slice(0, LIMIT)
+      .map(([id]) => entries[id]!)
+  }
+}
+
+async function accuracy(search: Search, queries: Query[]) {
+  const ranks: number[] = []
+  for (const { query, relevant } of queries)
+    ranks.push((await search(query)).findIndex(({ name }) => relevant.includes(name)))
+  const times: number[] = []
+  for (const { query } of Array.from({ length: TIMED_ROUNDS }, () => queries).flat()) {
+    const start = performance.now()
+    await search(query)
+    times.push(performance.now() - start)
+  }
+  const recall = (top: number) => rounded(100 * mean(ranks.map((rank) => Number(rank >= 0 && rank < top))), 1)
+  return {
+    'recall@1': recall(1),
+    'recall@5': recall(LIMIT),
+    'median ms': rounded(quantile(times, 0.5), 2),
+    'p95 ms': rounded(quantile(times, 0.95), 2),
+  }
+}
+
+/** What results cost when `count` of their hits come as signatures, and the others as one line. */
+function bill(entries: SearchEntry[], results: [Query, SearchHit[]][], count: (hits: SearchHit[]) => number) {
+  const tools = new Map(entries.map((entry) => [entry.name, entry]))
+  const outcomes = results.map(([{ relevant }, hits]) => {
+    const full = count(hits)
+    const size = tokens(
+      hits.map(({ name }, at) => (at < full ? signature : summary)(tools.get(name)!)).join('\n'),
+    )
+    const callable = hits.slice(0, full).some(({ name }) => relevant.includes(name))
+    const retry = callable ? 0 : EXTRA_REQUEST + TIMES_BILLED * tokens(signature(tools.get(relevant[0]!)!))
+    return { size, callable, cost: TIMES_BILLED * size + retry }
+  })
+  return {
+    tokens: rounded(
+      quantile(
+        outcomes.map(({ size }) => size),
+        0.5,
+      ),
+    ),
+    callable: rounded(100 * mean(outcomes.map(({ callable }) => Number(callable)))),
+    cost: rounded(mean(outcomes.map(({ cost }) => cost))),
+  }
+}
+
+async function indexing(index: SearchIndex, entries: SearchEntry[]): Promise<number> {
+  const start = performance.now()
+  index.sync(entries)
+  await index.search('file', { limit: LIMIT })
+  return rounded(performance.now() - start)
+}
+
+const { positionals, values } = parseArgs({
+  allowPositionals: true,
+  options: { misses: { type: 'boolean' } },
+})
+const directory = positionals[0] ?? join(import.meta.dirname, '../../fixtures/search')
+const sets = readdirSync(directory).flatMap((file) => /^(.+)\.corpus\.json$/.exec(file)?.[1] ?? [])
+if (sets.length === 0) throw new Error(`No <set>.corpus.json in ${directory}`)
+
+const [rankings, bills, corpora]: Record<string, object>[] = [{}, {}, {}]
+for (const set of sets) {
+  const { entries, queries } = readSet(join(directory, set))
+  const index = new SearchIndex()
+  corpora[set] = {
+    tools: entries.length,
+    'first search ms': await indexing(index, entries),
+    'after a change ms': await indexing(index, entries.with(0, { ...entries[0]! })),
+    'schema tokens': rounded(
+      mean(entries.map((entry) => tokens(JSON.stringify({ ...entry, group: undefined })))),
+    ),
+    'signature tokens': rounded(mean(entries.map((entry) => tokens(signature(entry))))),
+  }
+  const ours = (query: string) => index.search(query, { limit: LIMIT })
+  const methods = { 'plain BM25': plainBm25(entries), 'tuned MiniSearch': tunedMiniSearch(entries), ours }
+  for (const [lang, asked] of Map.groupBy(queries, (query) => query.lang)) {
+    const label = `${set} ${lang} (${asked.length})`
+    for (const [method, search] of Object.entries(methods))
+      rankings[`${label} ${method}`] = await accuracy(search, asked)
+    const results = await Promise.all(
+      asked.map(async (query): Promise<[Query, SearchHit[]]> => [query, await ours(query.query)]),
+    )
+    const fixed = [1, 3, 5].map((count) => [`always ${count}`, bill(entries, results, () => count).cost])
+    bills[label] = { ...bill(entries, results, confident), ...Object.fromEntries(fixed) }
+    for (const [{ query, relevant }, hits] of values.misses ? results : [])
+      if (!hits.some(({ name }) => relevant.includes(name)))
+        console.log(JSON.stringify({ query, relevant, found: hits.map(({ name }) => name) }))
+  }
+}
+for (const table of [rankings, bills, corpora]) console.table(table)
