@@ -2,8 +2,10 @@ import { once } from 'node:events'
 import { existsSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { describe, expect, test } from 'vitest'
+import { startDsh } from '../support/dsh.ts'
 import { call, delegate, runCode, startHost } from '../support/host.ts'
 import type { HostOptions } from '../support/host.ts'
+import { servers } from '../support/servers.ts'
 
 const bareHost = (options: HostOptions = {}) => startHost({ plugin: false, ...options })
 const ESSAY = 'A long remark. '.repeat(300)
@@ -173,7 +175,7 @@ describe('optional parts', () => {
   })
 
   test('timeouts', async () => {
-    const run = async (_args, { signal }) => void (await once(signal, 'abort'))
+    const run = (_args, { signal }) => once(signal, 'abort').then(() => 'late')
     await using host = await bareHost({ tools: [{ name: 'slow', timeoutMs: 20, run }], with: ['timeouts'] })
     expect(await (await host.session()).call('slow')).toMatchObject({ code: 'TOOL_TIMEOUT' })
   })
@@ -232,5 +234,36 @@ describe('optional parts', () => {
     const session = await host.session()
     expect((await session.call('skill', { name: 'baking' })).text).toContain('Instructions of baking')
     expect(session.requests[0].history).toContain('Bakes bread')
+  })
+
+  test('MCP servers', async () => {
+    await using host = await bareHost()
+    const stop = await host.addServer(servers(host.workspace).everything)
+    const session = await host.session()
+    expect((await session.call('mcp__everything__get-sum', { a: 20, b: 22 })).text).toContain('42')
+    await stop()
+    await session.turn()
+    expect(session.lastRequest.toolNames).toEqual([])
+  })
+})
+
+describe('the dsh command', () => {
+  test('runs a headless task against the scripted model', async () => {
+    await using dsh = await startDsh('headless')
+    await dsh.addServers([servers(dsh.workspace).everything])
+    const answer = await dsh.headless('Add.', [
+      call('mcp__everything__get-sum', { a: 20, b: 22 }),
+      ({ results }) => results[0],
+    ])
+    expect(answer).toContain('42')
+    expect(dsh.model.requests).toHaveLength(2)
+  })
+
+  test('serves the web UI until it is stopped', async () => {
+    await using dsh = await startDsh('web')
+    const url = await dsh.web()
+    expect(await (await fetch(url)).text()).toContain('<html')
+    await dsh.stop()
+    await expect(fetch(url)).rejects.toThrow('fetch failed')
   })
 })

@@ -13,7 +13,8 @@
  *
  * Tools      A name or a `TestTool`. `host.addTools(tools, where?)` adds more, globally, to a preset
  *            (by id) or to a session's own scope, and returns their remover. `host.addServer` starts
- *            an MCP server (see servers.ts). `presets: { standard: [...] }` mounts the host's roster.
+ *            an MCP server, such as `servers(host.workspace).memory` from servers.ts.
+ *            `presets: { standard: [...], other: [...] }` mounts the host's presets; the first is the default.
  * Sessions   `host.session`, `host.resume`, and on a session `turn`, `call`, `fork`, `close`, `cancel`,
  *            `useModel`, `usePreset`.
  * Restart    `await host.stop()`, then `startHost({ home: host.home, cache: host.model.cache })`.
@@ -54,6 +55,8 @@ import { PROVIDER, ScriptedModel, textOf } from './model.ts'
 import { Human, mount, mountCore, mountPresets, PARTS } from './parts.ts'
 import type { PrefixCache } from './prefix-cache.ts'
 import { call } from './script.ts'
+import { clientConfig } from './servers.ts'
+import type { Server } from './servers.ts'
 import { route, TestSession } from './session.ts'
 import { defineTestTool, PIXEL } from './tools.ts'
 import type { TestTool, ToolRun } from './tools.ts'
@@ -103,7 +106,7 @@ export class Host {
   readonly workspace: string
   #options: HostOptions
   #failures: unknown[] = []
-  #plugin?: Fiber
+  #plugin?: Fiber & PromiseLike<Fiber>
 
   constructor(home: string, options: HostOptions) {
     this.home = home
@@ -164,9 +167,8 @@ export class Host {
   }
 
   /** Starts a stdio MCP server through the host's own client. Returns a function that stops it. */
-  async addServer(server: { serverName: string; command: string; args?: string[]; env?: object }) {
-    const config = { transport: 'stdio', failOnStartupError: true, ...server }
-    const fiber = await mount(this.ctx, 'dsh-mcp-client', config)
+  async addServer(server: Server) {
+    const fiber = await mount(this.ctx, 'dsh-mcp-client', clientConfig(server))
     return () => fiber.dispose()
   }
 

@@ -95,7 +95,7 @@ export class ScriptedModel extends LlmAdapter {
   }
 
   #record({ provider, model, system = '', tools = [], messages, ...options }: GenerateOptions) {
-    const turns = messages.map(({ role, content }) => JSON.stringify({ role, content }))
+    const turns = messages.map(({ role, content }) => ({ role, content }))
     const request: ModelRequest = {
       sessionId: String(options.sessionId),
       model,
@@ -108,7 +108,7 @@ export class ScriptedModel extends LlmAdapter {
       get history() {
         return textOf(messages.flatMap((message) => message.content))
       },
-      usage: this.cache.bill(`${provider}/${model}`, system + JSON.stringify(tools) + turns.join('')),
+      usage: this.cache.bill(`${provider}/${model}`, system, tools, turns),
     }
     this.requests.push(request)
     return request

@@ -22,8 +22,8 @@ export class PrefixCache {
   #prompts = new Map<string, Buffer[]>()
 
   /** As on the real host, `inputTokens` excludes cache reads. */
-  bill(route: string, text: string) {
-    const prompt = Buffer.from(text)
+  bill(route: string, system: string, tools: object[], history: object[]) {
+    const prompt = Buffer.from(system + [tools, ...history].map((part) => JSON.stringify(part)).join(''))
     const kept = [prompt]
     let hit = 0
     for (const earlier of this.#prompts.get(route) ?? []) {
