@@ -9,8 +9,18 @@ const MAX_LENGTH = 240
 const TYPES = new Set<unknown>(['string', 'number', 'integer', 'boolean', 'null', 'array', 'object'])
 const COUNTS = `minimum maximum exclusiveMinimum exclusiveMaximum minLength maxLength minItems maxItems
   minProperties maxProperties`.split(/\s+/)
-const SCHEMA_MAPS = ['properties', '$defs', 'definitions']
 const SCHEMA_SLOTS = ['items', 'prefixItems', 'additionalItems', 'additionalProperties', 'allOf', 'anyOf']
+
+/** Nested unions and references can take exponential time, so a check stops after this many subschemas. */
+const MAX_STEPS = 50_000
+let stepsLeft = 0
+
+function step(): undefined {
+  if (--stepsLeft < 0) throw new RangeError('Schema too costly to check')
+}
+
+const loosenedMap = (schemas: unknown) =>
+  Object.fromEntries(Object.entries(asObject(schemas)).map(([name, schema]) => [name, loosened(schema)]))
 
 /**
  * A copy with only the rules that are safe to check here; it accepts whatever the original accepts.
@@ -20,24 +30,28 @@ const SCHEMA_SLOTS = ['items', 'prefixItems', 'additionalItems', 'additionalProp
 function loosened(schema: unknown): unknown {
   if (Array.isArray(schema)) return schema.map(loosened)
   if (!isObject(schema)) return schema !== false
-  const copy: Record<string, unknown> = {}
+  const nullable = schema.nullable === true
+  if (nullable && (schema.$ref || schema.allOf || schema.anyOf || schema.oneOf)) return true
+  const copy: Record<string, unknown> = {
+    $defs: loosenedMap(schema.$defs),
+    definitions: loosenedMap(schema.definitions),
+  }
+  // The library has no hook for a budget, but it reads `not` on every subschema that it enters.
+  Object.defineProperty(copy, 'not', { get: step })
+  // Older drafts ignore whatever stands beside a reference.
+  if (typeof schema.$ref === 'string') return Object.assign(copy, { $ref: schema.$ref })
+  copy.properties = loosenedMap(schema.properties)
+  copy.required = asList(schema.required).filter((name) => typeof name === 'string')
   for (const rule of COUNTS) if (typeof schema[rule] === 'number') copy[rule] = schema[rule]
   for (const rule of SCHEMA_SLOTS) if (rule in schema) copy[rule] = loosened(schema[rule])
-  for (const rule of SCHEMA_MAPS)
-    copy[rule] = Object.fromEntries(
-      Object.entries(asObject(schema[rule])).map(([name, member]) => [name, loosened(member)]),
-    )
   if (schema.oneOf) copy.anyOf ??= loosened(schema.oneOf)
   if (asList(copy.anyOf).length === 0) delete copy.anyOf
   if (schema.patternProperties) delete copy.additionalProperties
-  const orNull = <T>(value: T) => (schema.nullable === true ? [value] : [])
   const types = [schema.type].flat()
-  if (types.length > 0 && types.every((type) => TYPES.has(type))) copy.type = [...types, ...orNull('null')]
+  if (types.length > 0 && types.every((type) => TYPES.has(type)))
+    copy.type = nullable ? [...types, 'null'] : types
   const values = 'const' in schema ? [schema.const] : asList(schema.enum)
-  if (values.length > 0) copy.enum = [...values, ...orNull(null)]
-  copy.required = asList(schema.required).filter((name) => typeof name === 'string')
-  if (schema.uniqueItems === true) copy.uniqueItems = true
-  if (typeof schema.$ref === 'string') copy.$ref = schema.$ref
+  if (values.length > 0) copy.enum = nullable ? [...values, null] : values
   return copy
 }
 
@@ -63,7 +77,6 @@ function complaint({ keyword, error }: OutputUnit): string | undefined {
     maxItems: `must have at most ${limit} items`,
     minProperties: `must have at least ${limit} keys`,
     maxProperties: `must have at most ${limit} keys`,
-    uniqueItems: 'must not repeat an item',
   }
   return complaints[keyword]
 }
@@ -89,6 +102,7 @@ function errorsOf(schema: JsonSchema, args: unknown): OutputUnit[] {
   try {
     const validator = validators.get(schema) ?? new Validator(asObject(loosened(schema)), undefined, false)
     validators.set(schema, validator)
+    stepsLeft = MAX_STEPS
     return validator.validate(args).errors
   } catch {
     // A schema that cannot be evaluated says nothing against the call: the tool itself judges.

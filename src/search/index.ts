@@ -1,4 +1,4 @@
-import { namespace, type SearchEntry } from './entry.ts'
+import { namespace, type SearchEntry, shortName } from './entry.ts'
 import { Names, spelling } from './names.ts'
 import { concepts } from './query.ts'
 import { Ranker } from './ranker.ts'
@@ -22,12 +22,14 @@ export interface SearchHit {
   readonly named: boolean
 }
 
-const MAX_QUERY_LENGTH = 1000
+const MAX_QUERY_LENGTH = 2000
 /** The most that a habit can add to a score: enough to settle a near tie and no more. */
 const MAX_HABIT = 0.1
 const HALF_HABIT_USES = 3
-const MAX_SIGNATURES = 3
-const SIGNATURE_SHARE = 0.75
+/** A runner-up's signature earns its tokens only when it is nearly level; `npm run bench:search` prices this. */
+const SIGNATURE_SHARE = 0.9
+const MAX_SIGNATURES = 2
+const SIGNATURES_PER_NAME = 3
 
 function build(entries: readonly SearchEntry[]) {
   const groups = new Map<string, number[]>()
@@ -91,7 +93,8 @@ export class SearchIndex {
 
 /** How many of the leading hits are worth a full signature. */
 export function confident(hits: readonly SearchHit[]): number {
-  const named = hits.filter((hit) => hit.named).length
-  const close = hits.filter((hit) => hit.score >= SIGNATURE_SHARE * hits[0]!.score).length
-  return named || Math.min(close, MAX_SIGNATURES)
+  const named = hits.filter((hit) => hit.named)
+  const asked = new Set(named.map((hit) => spelling(shortName(hit.name))))
+  if (named.length > 0) return Math.min(named.length, asked.size * SIGNATURES_PER_NAME)
+  return hits.slice(0, MAX_SIGNATURES).filter((hit) => hit.score >= SIGNATURE_SHARE * hits[0]!.score).length
 }

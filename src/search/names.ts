@@ -1,5 +1,5 @@
-import { distance } from 'fastest-levenshtein'
 import { namespace, type SearchEntry, shortName } from './entry.ts'
+import { typos } from './words.ts'
 
 /** Plain words that fit more tools than this describe a job; they do not name a tool. */
 const MAX_PLAIN_CANDIDATES = 3
@@ -13,8 +13,6 @@ const SURELY_IDENTIFIER = /_|\p{Ll}\p{Lu}/u
 
 /** The same for every usual spelling: snake, kebab, camel, dotted or spaced. */
 export const spelling = (text: string) => text.toLowerCase().replace(/[^\p{L}\p{N}]/gu, '')
-
-const letters = (text: string) => text.split('').sort().join('')
 
 type Allow = (entry: SearchEntry) => boolean
 
@@ -77,10 +75,8 @@ export class Names {
     const slack = typed.length < TWO_TYPOS_LENGTH ? 1 : 2
     for (let length = typed.length - slack; length <= typed.length + slack; length++)
       for (const key of this.#byLength.get(length) ?? []) {
-        let typos = distance(typed, key)
-        // Two swapped letters are one slip.
-        if (typos === 2 && letters(typed) === letters(key)) typos = 1
-        if (typos <= slack) found[typos - 1]?.push(...this.#exact(key, allow))
+        const slips = typos(typed, key, slack)
+        if (slips <= slack) found[slips - 1]?.push(...this.#exact(key, allow))
       }
     return found.find((entries) => entries.length > 0) ?? []
   }

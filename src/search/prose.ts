@@ -8,13 +8,14 @@ const SENTENCE_END = /(?<=[.!?])(?<!\b(?:e\.g|i\.e|etc|vs|\d)\.)\s+|(?<=[。！�
 const RULE =
   /\b(?:must|required?|only|never|cannot|not|either|instead|before|first|deprecated|defaults?|omit\w*|format|examples?|e\.g)\b|必须|不能|只能|默认|格式|例如/i
 const FILLER = new Set(
-  terms(`optional required parameter argument value string number integer boolean array list object name id
-  identifier unique specific specified given provide target get retrieve return default min minimum max maximum`),
+  terms(`optional parameter argument value string number integer boolean array list object name unique specific
+  specified given provide target get retrieve return result pagination min minimum max maximum`),
 )
 
-/** One line, without terminal escapes, control characters or invisible formatting. */
+/** One line, without link targets, control characters or invisible formatting. */
 function plain(text: string): string {
   return text
+    .replace(/\[([^[\]]*)\]\(https?:[^()\s]*\)/g, '$1')
     .replace(/\p{Cf}/gu, '')
     .replace(/[\p{Cc}\s]+/gu, ' ')
     .trim()
@@ -47,13 +48,22 @@ export function firstClause(description: string, length: number): string {
   return clip(end < 0 ? first : first.slice(0, 24 + end), length)
 }
 
-/** Whether `text` says anything that `context` does not. */
-export function informs(text: string, context: string): boolean {
+function covered(text: string, context: string): boolean {
   const known = terms(context)
-  // Abbreviations count: "repo" already says "repository".
-  const isKnown = (term: string) =>
-    FILLER.has(term) || known.some((word) => word === term || (word.length > 2 && term.startsWith(word)))
-  return !terms(text).every(isKnown)
+  // Abbreviations count: "repo" already says "repository", and "id" says "identifier".
+  const says = (word: string, term: string) => (word.length > 2 ? term.startsWith(word) : word === term)
+  return terms(text).every(
+    (term) => FILLER.has(term) || known.some((word) => says(word, term === 'identifi' ? 'id' : term)),
+  )
+}
+
+/**
+ * Whether a parameter's note adds to its name, to what stands `beside` it, and to the `rest` of the signature.
+ * The rest counts only when the note repeats the name: otherwise it may be telling two parameters apart.
+ */
+export function informs(note: string, name: string, beside: string, rest: string): boolean {
+  const repeatsName = !covered(name, 'id') && covered(name, note)
+  return !covered(note, `${name} ${beside} ${repeatsName ? rest : ''}`)
 }
 
 /** Escapes what must not reach a prompt or a terminal raw, so a name or value is still exact. */

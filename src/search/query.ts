@@ -4,6 +4,7 @@ import { glossary, type Synonyms, userThesaurus } from './thesaurus.ts'
 import { HAN, pairs, runs, terms } from './words.ts'
 
 type Dictionary = typeof import('./dictionary.ts')
+type Mention = [key: string, wordings: readonly Wording[]]
 type Lookup = (key: string) => readonly Wording[]
 
 const MAX_PHRASE_TERMS = 3
@@ -14,10 +15,10 @@ const STOP_WORDS = new Set(CHINESE_STOP_WORDS)
 
 const literal = (words: readonly string[], weight = 1): Wording => ({ terms: words, weight })
 
-function englishConcepts(text: string, lookup: Lookup): [string, Concept][] {
+function englishConcepts(text: string, lookup: Lookup): Mention[] {
   const words = terms(text)
   return words.flatMap((word, at) => {
-    const concepts: [string, Concept][] = [[word, [literal([word]), ...lookup(word)]]]
+    const concepts: Mention[] = [[word, [literal([word]), ...lookup(word)]]]
     for (let end = at + 2; end <= Math.min(at + MAX_PHRASE_TERMS, words.length); end++) {
       const phrase = words.slice(at, end).join(' ')
       const wordings = lookup(phrase)
@@ -40,7 +41,7 @@ function divide(run: string, cost: (word: string) => number): string[] {
   return best.at(-1)!.words
 }
 
-function chineseConcepts(written: string, lookup: Lookup, dictionary: Dictionary): [string, Concept][] {
+function chineseConcepts(written: string, lookup: Lookup, dictionary: Dictionary): Mention[] {
   const run = dictionary.simplified(written)
   // Two software words beat one dictionary compound, whose translation is seldom what a tool says.
   const cost = (word: string) => {
@@ -48,7 +49,7 @@ function chineseConcepts(written: string, lookup: Lookup, dictionary: Dictionary
     if (word.length === 1) return 2
     return dictionary.translations(word).length > 0 ? 0.6 * word.length : Infinity
   }
-  const concepts: [string, Concept][] = []
+  const concepts: Mention[] = []
   let at = 0
   for (const word of divide(run, cost)) {
     const asWritten = written.slice(at, at + word.length)
@@ -75,5 +76,8 @@ export async function concepts(query: string, synonyms: Synonyms = {}): Promise<
     const dictionary = await import('./dictionary.ts')
     found.push(...chinese.flatMap((run) => chineseConcepts(run, lookup, dictionary)))
   }
-  return [...new Map(found).values()]
+  return [...Map.groupBy(found, ([key]) => key).values()].map((same) => ({
+    wordings: same[0]![1],
+    mentions: same.length,
+  }))
 }

@@ -4,7 +4,7 @@ import { asList, asObject, asText, isObject, pointerSteps } from './schema.ts'
 
 const MAX_DEPTH = 16
 const TOO_DEEP = '…/*nested too deep to show*/'
-const LENGTH = { summary: 64, tool: 200, parameter: 120 }
+const LENGTH = { summary: 64, tool: 200, parameter: 120, context: 400 }
 
 const BOUNDS = { minimum: '>=', exclusiveMinimum: '>', maximum: '<=', exclusiveMaximum: '<' }
 const VALUE_RULES = `multipleOf minLength maxLength pattern format contentEncoding contentMediaType minItems
@@ -14,7 +14,7 @@ const SCHEMA_RULES = 'not if then else contains propertyNames unevaluatedPropert
   ' ',
 )
 
-const json = (value: unknown) => JSON.stringify(value)
+const json = (value: unknown) => escaped(JSON.stringify(value))
 const key = (name: string) => (/^[\p{L}_$][\p{L}\d_$]*$/u.test(name) ? name : json(name))
 
 /** A type's text, and whether it needs brackets before it is combined with another. */
@@ -35,10 +35,13 @@ function joined(types: readonly Type[], operator: '|' | '&'): Type {
 /** Writes the types of one tool. Each `$ref` target is written once, so recursion ends and reuse is free. */
 class TypeWriter {
   readonly #tool: ToolSpec
+  readonly #context: string
   readonly #aliases = new Map<unknown, string>()
 
   constructor(tool: ToolSpec) {
     this.#tool = tool
+    const names = Object.keys(asObject(asObject(tool.parameters).properties))
+    this.#context = `${gist(tool.description, LENGTH.tool)} ${names.join(' ')}`.slice(0, LENGTH.context)
   }
 
   parameters(): string {
@@ -96,7 +99,7 @@ class TypeWriter {
 
   #object(schema: JsonSchema, depth: number): string {
     const properties = new Map(Object.entries(asObject(schema.properties)))
-    const required = new Set(asList(schema.required).map(asText))
+    const required = new Set(asList(schema.required).filter((name) => typeof name === 'string'))
     const fields = [...new Set([...properties.keys(), ...required])].map((name) => {
       const property = properties.get(name)
       const mark = required.has(name) || asObject(property).required === true ? '' : '?'
@@ -155,7 +158,7 @@ class TypeWriter {
     const schemas = SCHEMA_RULES.filter((rule) => rule in schema)
       .map((rule) => `${rule}:${this.#member(schema[rule], depth + 1).text}`)
       .filter((rule) => rule !== 'propertyNames:string')
-    return [...bounds, ...values, ...schemas]
+    return [...(asList(schema.oneOf).length > 1 ? ['oneOf'] : []), ...bounds, ...values, ...schemas]
   }
 
   /** A type with its default. */
@@ -168,25 +171,25 @@ class TypeWriter {
   /** A type with its default, and its description where that adds something. */
   #annotated(name: string, schema: unknown, depth: number): string {
     const { text } = this.#member(schema, depth)
-    const { description, items } = asObject(schema)
+    const { description, items, default: fallback } = asObject(schema)
     const note = gist(asText(description) || asText(asObject(items).description), LENGTH.parameter)
-    const context = `${this.#tool.name} ${name} ${text.slice(0, 400)}`
-    return informs(note, context) ? `${text}/*${note.replaceAll('*/', '* /')}*/` : text
+    const beside = `${this.#tool.name} ${text.slice(0, LENGTH.context)} ${fallback === undefined ? '' : 'default'}`
+    if (!note || !informs(note, name, beside, this.#context)) return text
+    // A glob in a note would close a block comment, and escaping it would teach the model a wrong glob.
+    return note.includes('*/') ? `${text} // ${note}\n` : `${text}/*${note}*/`
   }
 }
 
-const line = (head: string, separator: string, note: string) => escaped(note ? head + separator + note : head)
+const line = (head: string, separator: string, note: string) => (note ? head + separator + note : head)
 
 /** What a model needs to call the tool, in as few tokens as hold all of it. */
 export function signature(tool: ToolSpec): string {
   const writer = new TypeWriter(tool)
-  const call = `${tool.name}(${writer.parameters()})`
-  return [line(call, ' // ', gist(tool.description, LENGTH.tool)), ...writer.aliases().map(escaped)].join(
-    '\n',
-  )
+  const call = `${escaped(tool.name)}(${writer.parameters()})`
+  return [line(call, ' // ', gist(tool.description, LENGTH.tool)), ...writer.aliases()].join('\n')
 }
 
 /** One short line: enough to tell whether the tool is worth asking for. */
 export function summary(tool: ToolSpec): string {
-  return line(tool.name, ': ', firstClause(tool.description, LENGTH.summary))
+  return line(escaped(tool.name), ': ', firstClause(tool.description, LENGTH.summary))
 }

@@ -5,7 +5,7 @@ import { HAN, terms } from './words.ts'
 
 export type Synonyms = Readonly<Record<string, readonly string[]>>
 
-const WEIGHT = { user: 1, translation: 1, otherTranslation: 0.7, synonym: 0.55, chineseSynonym: 0.55 }
+const WEIGHT = { user: 1, translation: 1, otherTranslation: 0.7, synonym: 0.75, chineseSynonym: 0.55 }
 
 /** Other wordings of a word or phrase. Keys are Chinese words, or terms joined by spaces. */
 export class Thesaurus {

@@ -1,3 +1,4 @@
+import { distance } from 'fastest-levenshtein'
 import { stem } from 'porter2'
 
 const STOP_WORDS = new Set(
@@ -11,16 +12,23 @@ const STOP_WORDS = new Set(
 export const HAN = /\p{Script=Han}/u
 const RUN = /\p{Script=Han}+|[[\p{L}\p{M}\p{N}]--\p{Script=Han}]+/gv
 const CAMEL_HUMP = /(?<=[\p{Ll}\d])(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll}{2})/u
+/** The stemmer leaves the s on a word with no vowel, such as PRs. */
+const ACRONYM_PLURAL = /(?<=\p{Lu}{2})s$/u
 
 /** Stretches of Chinese, and unbroken words of any other script, as written. */
 export function runs(text: string): string[] {
   return text.normalize('NFKC').match(RUN) ?? []
 }
 
-/** `getHTTPStatus` is get, http and status. */
-export function humps(run: string): string[] {
+/** `getHTTPStatus` is get, http and status. A brand such as `GitHub` also counts whole, as people type it. */
+function humps(run: string): string[] {
   const lower = run.toLowerCase()
-  return lower === run ? [run] : run.split(CAMEL_HUMP).map((part) => part.toLowerCase())
+  if (lower === run) return [run]
+  const parts = run
+    .replace(ACRONYM_PLURAL, '')
+    .split(CAMEL_HUMP)
+    .map((part) => part.toLowerCase())
+  return parts.length === 2 && run[0] !== lower[0] ? [...parts, lower] : parts
 }
 
 /** Overlapping pairs of characters: they match Chinese however its words are divided. */
@@ -38,4 +46,14 @@ export function terms(text: string): string[] {
           .filter((word) => !STOP_WORDS.has(word))
           .map((word) => stem(word)),
   )
+}
+
+const letters = (text: string) => text.split('').sort().join('')
+
+/** Slips between two spellings, or Infinity past `most`. Two swapped letters are one slip. */
+export function typos(typed: string, meant: string, most: number): number {
+  if (Math.abs(typed.length - meant.length) > most) return Infinity
+  const edits = distance(typed, meant)
+  const slips = edits === 2 && letters(typed) === letters(meant) ? 1 : edits
+  return slips > most ? Infinity : slips
 }

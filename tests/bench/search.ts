@@ -5,7 +5,7 @@ import { parseArgs } from 'node:util'
 import MiniSearch from 'minisearch'
 import { confident, type SearchEntry, type SearchHit, SearchIndex } from '../../src/search/index.ts'
 import { concepts } from '../../src/search/query.ts'
-import { FIELD_WEIGHTS, fieldTexts } from '../../src/search/ranker.ts'
+import { FIELD_WEIGHTS, fieldTexts } from '../../src/search/fields.ts'
 import { signature, summary } from '../../src/search/signature.ts'
 import { terms } from '../../src/search/words.ts'
 
@@ -41,6 +41,12 @@ function readSet(path: string): { entries: SearchEntry[]; queries: Query[] } {
   return { entries, queries: queries.map((query) => ({ ...query, relevant: query.relevant.map(hostName) })) }
 }
 
+/** A language with only a few queries is no sample of its own. */
+function byLanguage(queries: Query[]): [string, Query[]][] {
+  const parts = [...Map.groupBy(queries, (query) => query.lang)]
+  return parts.every(([, asked]) => asked.length >= 10) ? parts : [['all', queries]]
+}
+
 function plainBm25(entries: SearchEntry[]): Search {
   const index = new MiniSearch({ fields: ['words', 'description'] })
   const words = (entry: SearchEntry) => fieldTexts(entry).name.replace(/(?<=[a-z])(?=[A-Z])|[_-]/g, ' ')
@@ -60,7 +66,7 @@ function tunedMiniSearch(entries: SearchEntry[]): Search {
     const totals = new Map<number, number>()
     for (const concept of await concepts(query)) {
       const best = new Map<number, number>()
-      for (const { terms, weight } of concept)
+      for (const { terms, weight } of concept.wordings)
         for (const { id, score } of index.search('-', { boost: FIELD_WEIGHTS, tokenize: () => [...terms] }))
           best.set(id, Math.max(best.get(id) ?? 0, (weight * score) / terms.length ** 1.5))
       for (const [id, score] of best) totals.set(id, (totals.get(id) ?? 0) + score)
@@ -145,7 +151,7 @@ for (const set of sets) {
   }
   const ours = (query: string) => index.search(query, { limit: LIMIT })
   const methods = { 'plain BM25': plainBm25(entries), 'tuned MiniSearch': tunedMiniSearch(entries), ours }
-  for (const [lang, asked] of Map.groupBy(queries, (query) => query.lang)) {
+  for (const [lang, asked] of byLanguage(queries)) {
     const label = `${set} ${lang} (${asked.length})`
     for (const [method, search] of Object.entries(methods))
       rankings[`${label} ${method}`] = await accuracy(search, asked)

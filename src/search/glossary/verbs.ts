@@ -92,7 +92,7 @@ backup | 备份
 sync, synchronize | 同步
 connect, link, relate, associate | 连接 关联 链接
 disconnect | 断开
-login, log in, sign in, authenticate, auth | 登录 登陆 认证 鉴权
+login, authenticate, auth | 登录 登陆 认证 鉴权
 logout, log out, sign out | 登出 注销
 register, sign up | 注册
 lock, protect | 锁定 保护
