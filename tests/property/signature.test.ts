@@ -73,8 +73,8 @@ const literal = (value) => JSON.stringify(value)
 const SIGNS = { minimum: '>=', maximum: '<=', exclusiveMinimum: '>', exclusiveMaximum: '<' }
 const RULES = 'minLength maxLength pattern format multipleOf minItems maxItems minProperties'.split(' ')
 
-it('states every parameter, required flag, enum value, default and constraint', () => {
-  fc.assert(
+it('states every parameter, required flag, enum value, default and constraint', async () => {
+  await fc.assert(
     fc.property(schemas, (root) => {
       // Both sides decode escapes, since a signature escapes more characters than JSON must.
       const decoded = (text) =>
@@ -99,9 +99,9 @@ it('states every parameter, required flag, enum value, default and constraint', 
   )
 })
 
-it('changes whenever any one fact anywhere in the schema changes', () => {
+it('changes whenever any one fact anywhere in the schema changes', async () => {
   const FRESH = 987_654.5
-  fc.assert(
+  await fc.assert(
     fc.property(schemas, (root) => {
       const before = write(root)
       for (const schema of subschemas(root)) {
@@ -123,12 +123,12 @@ it('changes whenever any one fact anywhere in the schema changes', () => {
   )
 })
 
-it('starts with the name and stays printable, whatever the schema holds', () => {
+it('starts with the name and stays printable, whatever the schema holds', async () => {
   const keyword = fc.constantFrom(
     ...'type properties items enum anyOf allOf $ref required not default'.split(' '),
   )
   const broken = fc.object({ key: fc.oneof(keyword, text), values: [value, is('#'), is('#/%')], maxDepth: 4 })
-  fc.assert(
+  await fc.assert(
     fc.property(fc.oneof(schemas, broken), text, (parameters, description) => {
       const written = write(parameters, description)
       expect(written).toMatch(/^mcp__a__b\(/)
