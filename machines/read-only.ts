@@ -94,36 +94,6 @@ export function isReadOnly(tool: ToolSpec): boolean {
   return onlyReadingParameters(tool.parameters, takesQueryLanguage)
 }
 
-const DELETES = wordSet('delete remove rm del erase destroy purge wipe truncate')
-/** Taking these off something loses nothing that cannot be put back. */
-const MARKERS =
-  /\b(?:label|tag|reaction|assignee|reviewer|star|filter|breakpoint|highlight|background|sub)s?\b/
-const SENDS = /\b(?:send|reply|forward|broadcast|post)\b|发送|回复|转发|群发/
-const MESSAGES = /\b(?:e?mail|gmail|message|msg|sms|dm|tweet|thread|invitation)s?\b|邮件|消息|短信/
-/** The host's own `send_message` reaches a subagent, not a person. */
-const TO_AN_AGENT = /^[^.]*\b(?:sub-?agent|agent|teammate)s?\b/
-const SENSITIVE_PAIRS: readonly (readonly [verb: RegExp, object: RegExp])[] = [
-  [/\b(?:exec|execute|run)\b|执行/, /\b(?:ssh|remote|pod|winrm)\b|远程/],
-  [/\b(?:install|uninstall|add|update|enable|disable|toggle|manage)\b|安装|卸载/, /\bplugins?\b|插件/],
-  [/\bdrop\b/, /\b(?:table|database|collection|schema|index)s?\b/],
-]
-
-/**
- * True when the name clearly says that the tool messages people, executes remotely, deletes data or manages
- * plugins. Each true asks the user, so a description, which mentions such things in passing, never makes one.
- */
-export function isSensitive(tool: ToolSpec): boolean {
-  const words = nameWords(tool.name)
-  const verb = words.find((word) => READS.has(word) || WRITES.has(word))
-  if (verb !== undefined && READS.has(verb) && !words.some((word) => CONJUNCTIONS.has(word))) return false
-  if (isReadOnly(tool)) return false
-  const name = words.join(' ')
-  const deletes = words.some((word) => DELETES.has(word) || word.includes('删除'))
-  if (deletes && !MARKERS.test(name)) return true
-  if (SENDS.test(name) && MESSAGES.test(name)) return !TO_AN_AGENT.test(opening(tool.description))
-  return SENSITIVE_PAIRS.some(([action, object]) => action.test(name) && object.test(name))
-}
-
 function splitWords(text: string): string[] {
   const spaced = text.replace(/([a-z\d])(?=[A-Z])|([A-Z])(?=[A-Z][a-z]{2})/g, '$1$2 ')
   return spaced.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? []

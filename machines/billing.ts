@@ -1,0 +1,63 @@
+/** Prices a request: what it cost, what a rebuild added, and what it would have cost without us. */
+import { billOf, hitCost, priceOf, rebuildCost } from './cost.ts'
+import { type Cause, type Decision, OUR_CAUSES, type Usage } from './events.ts'
+import type { State } from './state.ts'
+import { bytesOf, tokensOf } from './table.ts'
+import type { Inventory } from './tool.ts'
+
+/** A request that calls only these would not have been made without us. */
+const DISCOVERY = new Set(['tools_search', 'loadout', 'toolbox'])
+
+const totals = new WeakMap<Inventory, number>()
+
+/** Schema bytes that the agent would be sent without this plugin. */
+export function unmanagedBytes({ inventory }: State): number {
+  const total =
+    totals.get(inventory) ?? inventory.tools.reduce((sum, tool) => sum + (tool.ours ? 0 : tool.bytes), 0)
+  totals.set(inventory, total)
+  return total
+}
+
+/** Schema and catalog bytes that it is sent. */
+export const sentBytes = (state: State): number =>
+  state.table
+    ? bytesOf(state, state.table.tools) + new TextEncoder().encode(state.table.catalog).length
+    : unmanagedBytes(state)
+
+function rebuildOf(state: State, usage: Usage) {
+  const { promptTokens: before, cachedTokens } = state.meter
+  if (before === undefined) return undefined
+  const tokens = Math.max(0, Math.min(before - usage.cached, usage.input + usage.written))
+  const evicted = cachedTokens > 0 && tokens > before / 2
+  const cause: Cause | undefined = state.cold ?? (evicted ? 'evicted' : undefined)
+  if (!cause) return undefined
+  const ours = OUR_CAUSES.some((our) => our === cause)
+  return {
+    type: 'rebuild',
+    cause,
+    ours,
+    tokens,
+    cost: Math.round(rebuildCost(priceOf(state), tokens)),
+  } as const
+}
+
+export function decideBill(state: State, usage: Usage, calls: string[]): Decision[] {
+  const price = priceOf(state)
+  const { carriedBytes, freshBytes } = state.meter
+  const rebuild = rebuildOf(state, usage)
+  const prompt = usage.input + usage.cached + usage.written
+  // Without us the schemas would have been cached, unless someone else broke the prefix before them.
+  const warm = rebuild ? rebuild.ours || rebuild.cause === 'compaction' : usage.cached > 0
+  const carry = (tokens: number) => (warm ? hitCost(price, tokens) : tokens * price.write)
+  const lighter = tokensOf(state, unmanagedBytes(state) - sentBytes(state) - (carriedBytes - freshBytes))
+  const extraRequest = calls.length > 0 && calls.every((name) => DISCOVERY.has(name))
+  const saved =
+    (extraRequest && warm ? -hitCost(price, prompt) : carry(lighter)) -
+    (extraRequest ? usage.output * price.output : 0) -
+    tokensOf(state, freshBytes) * price.write -
+    (rebuild?.ours ? rebuild.cost : 0)
+  return [
+    ...(rebuild ? [rebuild] : []),
+    { type: 'billed', cost: Math.round(billOf(price, usage)), saved: Math.round(saved) },
+  ]
+}

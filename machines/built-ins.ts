@@ -1,0 +1,147 @@
+/** Names that the host, this plugin and well-known plugins give their tools. */
+
+export const CONTROL_TOOLS = ['loadout', 'tools_search', 'tools_call']
+
+/** Ours too, but used too rarely to earn a place on the table. */
+export const LISTED_TOOLS = ['task_start', 'task_end', 'task_status', 'toolbox']
+
+/** An agent that loses one of these cannot ask, delegate, read or finish. */
+export const ESCAPE_HATCHES = [
+  'run_code',
+  'subagent',
+  'subagent_fork',
+  'workflow',
+  'send_message',
+  'report',
+  'structured_output',
+  'list_agents',
+  'interrupt_agent',
+  'ask_user_question',
+  'exit_plan_mode',
+  'todo_write',
+  'job_list',
+  'job_output',
+  'job_kill',
+  'read',
+  'read_image',
+  'glob',
+  'grep',
+]
+
+export const SHELL_TOOLS = ['bash', 'pwsh', 'terminal_open', 'terminal_send', 'terminal_signal']
+
+/** These change only the session itself, whatever their names suggest. */
+export const SESSION_TOOLS = [
+  'skill',
+  'ralph',
+  'create_goal',
+  'update_goal',
+  'compact_context',
+  'set_reasoning_effort',
+]
+
+/** Unclaimed groups that a task keeps. */
+export const CORE_GROUPS = ['core', 'task', 'route', 'guard', 'cache']
+
+/** A server is a browser if it has both tools of a pair, whatever the user named it. */
+export const BROWSER_MARKS = {
+  'chrome-devtools': ['navigate_page', 'take_snapshot'],
+  playwright: ['browser_navigate', 'browser_snapshot'],
+} as const
+
+/** Browser tools that only move between pages or look at them. */
+export const BROWSER_LOOKS = [
+  'navigate_page',
+  'new_page',
+  'select_page',
+  'take_snapshot',
+  'take_screenshot',
+  'wait_for',
+  'browser_navigate',
+  'browser_navigate_back',
+  'browser_tabs',
+  'browser_snapshot',
+  'browser_take_screenshot',
+  'browser_wait_for',
+]
+
+const byPrefix = (name: string, desc: string, ...prefixes: string[]) => ({
+  name,
+  desc,
+  prefixes: prefixes.length > 0 ? prefixes : [`${name}_`],
+})
+
+export const BUILT_IN_RULES = [
+  byPrefix('univer', 'office documents'),
+  byPrefix('email', 'mail'),
+  byPrefix('ssh', 'remote machines'),
+  byPrefix('mnemon', 'long-term memory'),
+  byPrefix('bili', 'Bilibili'),
+  byPrefix('tieba', 'Baidu Tieba'),
+  byPrefix('acp', 'other agents'),
+  byPrefix('schedule', 'timed jobs'),
+  byPrefix('mcp-connector', 'MCP connections', 'mcp_connector_'),
+  byPrefix('sandbox', 'sandboxes', 'dsh_ops_sandbox_'),
+  byPrefix('mcp-resource', 'MCP resources', 'list_mcp_resource', 'read_mcp_resource'),
+  { name: 'goal', names: ['create_goal', 'update_goal', 'get_goal'] },
+  {
+    name: 'ops',
+    desc: 'plugins and upkeep',
+    names: [
+      'plugin_manager',
+      'backup_dsh',
+      'codebuddy_ask',
+      'modlens_read_image',
+      'workbuddy_draw_image',
+      'sidebar_open',
+      'present',
+      'diff_approval_annotate',
+      'ops_discover_tools',
+      'cordis_inspect_list',
+      'cordis_inspect_query',
+    ],
+  },
+  {
+    name: 'search-ext',
+    desc: 'web search and reading',
+    names: [
+      'advanced_search',
+      'multi_search',
+      'research',
+      'platform_search',
+      'video_search',
+      'free_search_test',
+      'cache_search',
+      'read_url',
+      'read_url_batch',
+      'read_url_links',
+      'read_url_site',
+      'weather',
+      'domain_search',
+    ],
+  },
+]
+
+export const BUILT_IN_MODES = {
+  default: { label: 'No limits' },
+  coding: { label: 'Coding', activate: ['ssh', 'context7', 'chrome-devtools'] },
+  writing: { label: 'Writing', activate: ['univer', 'search-ext'] },
+  ops: { label: 'Operations', activate: ['ops', 'ssh', 'sandbox', 'mcp-connector'] },
+  review: {
+    label: 'Read-only review',
+    hide: [
+      'ssh',
+      'email',
+      'kimi-cu',
+      'bili',
+      'tieba',
+      'ops',
+      'mcp-connector',
+      'sandbox',
+      'univer',
+      'schedule',
+    ],
+    forbid: ['@writes', '@outbound'],
+    ask: ['@browser-actions', '@shell'],
+  },
+}

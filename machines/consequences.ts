@@ -1,0 +1,45 @@
+/** The decisions that follow from an observation alone, given the state before it. */
+import { decideBill } from './billing.ts'
+import { decideCut } from './calls.ts'
+import type { Cause, Decision, Observation } from './events.ts'
+import type { State } from './state.ts'
+import { sameList } from './text.ts'
+import type { Inventory } from './tool.ts'
+
+function sent(state: State, { tools }: Inventory): string[] {
+  const onTable = new Set(state.table?.tools)
+  return tools
+    .filter((tool) => tool.own || onTable.has(tool.name))
+    .map((tool) => `${tool.name} ${tool.bytes}`)
+}
+
+export function consequences(state: State, event: Observation): Decision[] {
+  const loses = (cause: Cause, holds = true): Decision[] =>
+    holds && !state.cold ? [{ type: 'cache.lost', cause }] : []
+  switch (event.type) {
+    case 'message':
+      // A subagent's opening prompt is marked as a user's, though no human wrote it.
+      return state.cut && !state.subagent ? [{ type: 'cut.lifted', reason: 'message' }] : []
+    case 'child.read':
+      return decideCut(state, event.tool)
+    case 'compacted':
+      return loses('compaction')
+    case 'prompt.changed':
+      return loses('prompt')
+    case 'header':
+      return loses('header', state.meter.header !== undefined && state.meter.header !== event.digest)
+    case 'route': {
+      const { provider, model } = state.route ?? event.route
+      return loses('model', provider !== event.route.provider || model !== event.route.model)
+    }
+    case 'inventory':
+      return loses(
+        'tools',
+        !state.cold && !sameList(sent(state, state.inventory), sent(state, event.inventory)),
+      )
+    case 'request':
+      return event.usage ? decideBill(state, event.usage, event.calls) : []
+    default:
+      return []
+  }
+}

@@ -1,0 +1,31 @@
+import { distance } from 'fastest-levenshtein'
+
+/** Foreign text as one bounded line with no control or direction characters. */
+export function plain(text: string, limit = 200): string {
+  const line = text
+    .slice(0, limit * 4)
+    .replace(/[\p{Cc}\p{Bidi_Control}\s]+/gu, ' ')
+    .trim()
+  return line.length > limit ? `${line.slice(0, limit - 1).toWellFormed()}…` : line
+}
+
+/** Letter case, spaces and separators do not tell names apart. */
+export const spelling = (name: string): string => name.toLowerCase().replace(/[\s_.-]+/g, '')
+
+/** The candidates most like `name`, best first. One that contains it counts as close. */
+export function nearest(name: string, candidates: Iterable<string>, count = 3): string[] {
+  const wanted = spelling(name.slice(0, 256))
+  const apart = (candidate: string) => {
+    const other = spelling(candidate)
+    const edits = Math.min(distance(wanted, other), distance(wanted, other.slice(-wanted.length)) + 0.5)
+    return wanted.length > 2 && other.includes(wanted) ? Math.min(edits, 1) : edits
+  }
+  return [...candidates]
+    .map((candidate) => ({ candidate, edits: apart(candidate) }))
+    .sort((a, b) => a.edits - b.edits)
+    .slice(0, count)
+    .map(({ candidate }) => candidate)
+}
+
+export const sameList = <T>(a: readonly T[], b: readonly T[]): boolean =>
+  a.length === b.length && a.every((item, index) => item === b[index])
