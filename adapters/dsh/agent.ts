@@ -1,0 +1,91 @@
+import type { Context } from '@deepseek-ai/cordis'
+import type { Agent } from '@deepseek-ai/dsh-agent'
+import { scopeParentOf } from '@deepseek-ai/dsh-scope'
+import { sameList } from '../../machines/text.ts'
+import { eventsOf, seedLengthOf } from './port.ts'
+import type { Registry, ToolList } from './registry.ts'
+
+export type { Agent }
+
+interface SandboxPolicy {
+  resolve(request: { session: Agent['session'] }): { mode: string }
+}
+
+/** One of the host's agents, and our mask on it. */
+export class HostAgent {
+  readonly raw: Agent
+  readonly id: string
+  /** A parent link alone can be an ordinary fork. */
+  readonly subagent: boolean
+  readonly parent?: string
+  readonly cwd?: string
+  readonly #ctx: Context
+  readonly #registry: Registry
+  #read?: { version: number; preset?: object; list: ToolList }
+  #mask?: { deny: readonly string[]; lift: () => void }
+
+  constructor(ctx: Context, registry: Registry, agent: Agent) {
+    const { origin, parentSession, cwd } = agent.session.header
+    this.#ctx = ctx
+    this.#registry = registry
+    this.raw = agent
+    this.id = agent.id
+    this.subagent = origin === 'subagent'
+    this.parent = parentSession
+    this.cwd = cwd
+  }
+
+  get seq(): number {
+    return this.raw.session.seq
+  }
+
+  get idle(): boolean {
+    return this.raw.status === 'idle'
+  }
+
+  get seedLength(): number {
+    return seedLengthOf(this.raw.session)
+  }
+
+  /** The `seq` that a complete journal has reached at least; 0 if the model has never answered. */
+  expectedSeq(): number {
+    const last = eventsOf(this.raw.session).findLast(
+      ({ type }) => type === 'assistant/message' || type === 'tool/call',
+    )
+    return last ? last.seq + 1 : 0
+  }
+
+  hasReadOnlySandbox(): boolean {
+    const policy = this.#ctx.get('sandboxPolicy') as SandboxPolicy | undefined
+    try {
+      return policy?.resolve({ session: this.raw.session }).mode === 'read-only'
+    } catch {
+      return false
+    }
+  }
+
+  /**
+   * The tools that the agent has, our mask aside. Others' restrictions show only with ours off,
+   * so after a change this leaves the agent unmasked until the next `mask`.
+   */
+  tools(): ToolList {
+    const { version } = this.#registry
+    // A switch to a preset that is already mounted changes the parent scope and fires no event.
+    const preset = scopeParentOf(this.raw)
+    if (this.#read?.version !== version || this.#read.preset !== preset) {
+      this.mask([])
+      this.#read = { version, preset, list: this.#registry.read(this.raw) }
+    }
+    return this.#read.list
+  }
+
+  /** The new mask goes on before the old one comes off, so a failure leaves a whole mask, never half. */
+  mask(deny: readonly string[]): void {
+    const old = this.#mask
+    if (sameList(deny, old?.deny ?? [])) return
+    this.#registry.masking(() => {
+      this.#mask = deny.length > 0 ? { deny, lift: this.raw.ctx.tools.restrict({ deny }) } : undefined
+      old?.lift()
+    })
+  }
+}

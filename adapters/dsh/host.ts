@@ -1,0 +1,93 @@
+/** DSH, as the runtime sees it. All that is registered through a Host goes when its context is disposed. */
+import type { Context } from '@deepseek-ai/cordis'
+import type {} from '@deepseek-ai/dsh-commands'
+import type { SessionId } from '@deepseek-ai/dsh-session'
+import { type Agent, HostAgent } from './agent.ts'
+import { type CallHooks, Calls, type OwnTool } from './calls.ts'
+import { type Answer, askUser, type Question } from './consent.ts'
+import { Registry } from './registry.ts'
+import { listenToSteps, type StepHooks } from './steps.ts'
+
+export type { Context }
+
+export interface SlashCommand {
+  name: string
+  description: string
+  hint: string
+  run(agent: Agent, input: string): Promise<{ ok: boolean; text: string }>
+}
+
+export class Host {
+  readonly ctx: Context
+  readonly registry: Registry
+  readonly #calls: Calls
+
+  constructor(ctx: Context) {
+    this.ctx = ctx
+    this.registry = new Registry(ctx)
+    this.#calls = new Calls(ctx)
+  }
+
+  listen(steps: StepHooks, calls: CallHooks): void {
+    listenToSteps(this.ctx, steps)
+    this.#calls.listen(calls)
+  }
+
+  hasTool(name: string): boolean {
+    return this.ctx.tools.get(name) !== undefined
+  }
+
+  /** The packages that the profile loads, whether or not they have started yet. */
+  pluginNames(): string[] {
+    const loader = this.ctx.get('loader') as
+      | { entries(): Iterable<{ disabled?: boolean; options: { name?: string } }> }
+      | undefined
+    return [...(loader?.entries() ?? [])].flatMap(({ disabled, options }) =>
+      disabled ? [] : (options.name?.split('/').at(-1) ?? []),
+    )
+  }
+
+  /** Throws if another plugin has the name. */
+  addTool(tool: OwnTool): () => void {
+    return this.registry.register(this.#calls.definitionOf(tool), { ours: true })
+  }
+
+  addCommand(command: SlashCommand): void {
+    this.ctx.inject(['commands'], (ctx) => {
+      ctx.commands.register({
+        name: command.name,
+        description: command.description,
+        input: { hint: command.hint },
+        handler: async ({ agent, rawInput }) => {
+          const { ok, text } = await command.run(agent, rawInput)
+          return { kind: ok ? 'success' : 'error', text }
+        },
+      })
+    })
+  }
+
+  adopt(agent: Agent): HostAgent {
+    return new HostAgent(this.ctx, this.registry, agent)
+  }
+
+  agent(id: string): Agent | undefined {
+    return this.ctx.agents.get(id as SessionId)
+  }
+
+  agents(): Agent[] {
+    return this.ctx.agents.list()
+  }
+
+  /** The agent on whose behalf the current code runs, even if a call does not name it. */
+  initiator(): Agent | undefined {
+    return this.ctx.agents.currentInitiator()
+  }
+
+  ask(agent: HostAgent, question: Question): Promise<Answer> {
+    return askUser(this.ctx, agent, question)
+  }
+
+  onDispose(cleanUp: () => void | Promise<void>): void {
+    this.ctx.effect(() => cleanUp)
+  }
+}

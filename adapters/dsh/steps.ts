@@ -1,0 +1,206 @@
+/**
+ * The agent loop's order is: claim, assemble, pre-step, step start, request, tools, step end.
+ * A mask must be in place before assembly; what is learnt later needs the prompt assembled again.
+ */
+import { setTimeout as delay } from 'node:timers/promises'
+import type { Context } from '@deepseek-ai/cordis'
+import { createUserMessage, type UserMessage } from '@deepseek-ai/dsh-llm'
+import type { Session } from '@deepseek-ai/dsh-session'
+import type { AssembleContext, PromptAssembly } from '@deepseek-ai/dsh-system-prompt'
+import type { Observation, Route } from '../../machines/events.ts'
+import { digest } from '../files.ts'
+import type { Agent } from './agent.ts'
+import { textOf } from './calls.ts'
+import { callsOf, type HostEvent, isHuman, type NamedCall, observationOf } from './observations.ts'
+
+export interface Prompt {
+  catalog: string
+  /** Tools whose guidance sections must go too. */
+  unavailable: ReadonlyMap<string, unknown>
+  route?: Route
+}
+
+/** None of these may throw. */
+export interface StepHooks {
+  /** The table may change now. Says whether the prompt did. */
+  settle(agent: Agent, ...observed: Observation[]): boolean
+  observe(agent: Agent, observed: Observation, calls: NamedCall[]): void
+  prompt(agent: Agent): Prompt | undefined
+  /** Text to append to the history, given what the human has just said, if anything. */
+  news(agent: Agent, said: string): Promise<string>
+  disposed(agent: Agent): void
+}
+
+const SOURCE = { kind: 'plugin:quartermaster' } as unknown as UserMessage['source']
+const LOOKUP_MS = 5000
+
+async function describeRoute(ctx: Context, provider: string, model: string): Promise<Route> {
+  try {
+    const info = await Promise.race([
+      ctx.llm.resolveModelInfo(provider, model),
+      delay(LOOKUP_MS, undefined, { ref: false }),
+    ])
+    return {
+      provider,
+      model,
+      efforts: info?.reasoning?.efforts.map(({ id }) => String(id)),
+      modalities: info?.inputModalities?.map(String),
+      toolUpdate: (info as { toolUpdate?: string } | undefined)?.toolUpdate,
+    }
+  } catch {
+    return { provider, model }
+  }
+}
+
+/** The size of a first request, in which schemas outweigh all else, to calibrate token estimates by. */
+function openingBytes(session: Session): number | undefined {
+  const messages = session.deriveMessages().slice(0, -1)
+  if (messages.some(({ role, content }) => role !== 'user' || content.some((block) => block.type !== 'text')))
+    return undefined
+  const { system = '', tools = [] } = session.requestHeader() ?? {}
+  const schemas = tools.map((tool) => ({ type: 'function', function: tool }))
+  return Buffer.byteLength(
+    system + JSON.stringify(schemas) + messages.map(({ content }) => textOf(content)).join(''),
+  )
+}
+
+function promptDigest({ sections, variables }: PromptAssembly): string {
+  const texts = sections.map(({ text }) =>
+    text.replace(/\{\{(\w+)\}\}/g, (_, name: string) => variables[name] ?? ''),
+  )
+  return digest(texts.join('\n'))
+}
+
+function withoutUnavailable(assembly: PromptAssembly, { unavailable }: Prompt): PromptAssembly {
+  if (unavailable.size === 0) return assembly
+  const sections = assembly.sections.filter(
+    ({ name }) => !(name.startsWith('tool:') && unavailable.has(name.slice(5))),
+  )
+  // A tool in the agent's own scope cannot be masked.
+  const tools = assembly.tools?.filter(({ name }) => !unavailable.has(name))
+  return { ...assembly, sections, ...(tools && { tools }) }
+}
+
+/** Where one agent is in its loop. */
+class Progress {
+  inStep = false
+  /** The assembly that the loop is about to send, until its step starts. */
+  pending?: { assembly: PromptAssembly; context: AssembleContext; compacted: boolean }
+  readonly #ctx: Context
+  readonly #hooks: StepHooks
+  readonly #agent: Agent
+  #promptDigest?: string
+  #reassembling = false
+
+  constructor(ctx: Context, hooks: StepHooks, agent: Agent) {
+    this.#ctx = ctx
+    this.#hooks = hooks
+    this.#agent = agent
+  }
+
+  logged(event: HostEvent): void {
+    if (event.type === 'step/start' || event.type === 'step/end') {
+      this.inStep = event.type === 'step/start'
+      this.pending = undefined
+      if (!this.inStep) this.#hooks.settle(this.#agent)
+    }
+    const observed = observationOf(event)
+    if (observed?.type === 'compacted' && this.pending) this.pending.compacted = true
+    const isOpening = event.type === 'assistant/message' && event.data.turn === 1 && event.data.step === 1
+    if (isOpening && observed?.type === 'request') observed.bytes = openingBytes(this.#agent.session)
+    if (observed) this.#hooks.observe(this.#agent, observed, callsOf(event))
+  }
+
+  /** Only an assembly shows this step's route, and whether someone else has changed the prompt. */
+  async assembled(given: PromptAssembly, context: AssembleContext): Promise<PromptAssembly> {
+    // Others assemble prompts too, to measure or show them.
+    if (this.#agent.status !== 'running' || this.inStep) return this.#trimmed(given)
+    const before = this.#promptDigest
+    this.#promptDigest = promptDigest(given)
+    if (this.#reassembling) return this.#trimmed(given)
+
+    const { provider, model } = given.variables
+    const known = this.#hooks.prompt(this.#agent)?.route
+    const observed: Observation[] = []
+    if (provider && model && (provider !== known?.provider || model !== known.model)) {
+      observed.push({ type: 'route', route: await describeRoute(this.#ctx, provider, model) })
+    }
+    if (before !== undefined && before !== this.#promptDigest) observed.push({ type: 'prompt.changed' })
+    const changed = observed.length > 0 && this.#hooks.settle(this.#agent, ...observed)
+    const assembly = changed ? await this.#reassemble(context) : this.#trimmed(given)
+    this.pending = { assembly, context, compacted: false }
+    return assembly
+  }
+
+  /** Automatic compaction runs after assembly, so its free moment is caught by updating that assembly in place. */
+  async catchCompaction(): Promise<void> {
+    const { pending } = this
+    if (!pending?.compacted || !Array.isArray(pending.assembly.tools) || !this.#hooks.settle(this.#agent))
+      return
+    const { tools, sections, variables } = await this.#reassemble(pending.context)
+    pending.assembly.tools.splice(0, Infinity, ...tools)
+    pending.assembly.sections.splice(0, Infinity, ...sections)
+    Object.assign(pending.assembly.variables, variables)
+  }
+
+  async #reassemble(context: AssembleContext): Promise<PromptAssembly> {
+    this.#reassembling = true
+    return this.#ctx.systemPrompt.assemble(context).finally(() => (this.#reassembling = false))
+  }
+
+  #trimmed(assembly: PromptAssembly): PromptAssembly {
+    const prompt = this.#hooks.prompt(this.#agent)
+    return prompt ? withoutUnavailable(assembly, prompt) : assembly
+  }
+}
+
+export function listenToSteps(ctx: Context, hooks: StepHooks): void {
+  const all = new WeakMap<Agent, Progress>()
+  const progressOf = (agent: Agent) =>
+    all.get(agent) ?? all.set(agent, new Progress(ctx, hooks, agent)).get(agent)!
+  const first = { prepend: true }
+
+  // Foreign text enters as a variable's value, because `{{…}}` in a section fails the turn.
+  ctx.systemPrompt.variable(
+    'quartermaster_catalog',
+    ({ agent }) => (agent && hooks.prompt(agent)?.catalog) ?? '',
+  )
+  ctx.systemPrompt.section({ name: 'quartermaster:catalog', order: 190, text: '{{quartermaster_catalog}}' })
+
+  ctx.on('agent/disposed', ({ agent }) => hooks.disposed(agent))
+  ctx.on('agent/inbox/claimed', ({ agent, message }) => {
+    hooks.settle(agent, ...(isHuman(message) ? [{ type: 'message' } as const] : []))
+  })
+  ctx.on('session/event', (session, event) => {
+    const agent = event.type === 'assistant/chunk' ? undefined : ctx.agents.get(session.id)
+    if (agent) progressOf(agent).logged(event)
+  })
+  ctx.on(
+    'system-prompt/assemble',
+    async (_assembly, context, next) => {
+      const assembly = await next()
+      return context.agent ? progressOf(context.agent).assembled(assembly, context) : assembly
+    },
+    first,
+  )
+  ctx.on(
+    'agent/pre-step',
+    async ({ agent, step }, next) => {
+      const decision = await next()
+      // A turn that opens with no message ends without a request; news must not cause one.
+      if (decision.kind === 'reject' || (step === 1 && decision.messages.length === 0)) return decision
+      await progressOf(agent).catchCompaction()
+      const said = decision.messages.filter(isHuman).map(({ content }) => textOf(content))
+      const text = await hooks.news(agent, said.join('\n'))
+      if (text === '') return decision
+      return {
+        ...decision,
+        messages: [
+          ...decision.messages,
+          createUserMessage({ content: [{ type: 'text', text }], source: SOURCE }),
+        ],
+      }
+    },
+    first,
+  )
+}
