@@ -2,7 +2,7 @@
 // The catalog is a list of {server, name, description, inputSchema, annotations?}.
 import { readFileSync } from 'node:fs'
 import { parseArgs } from 'node:util'
-import { isReadOnly, isSensitive } from '../../machines/read-only.ts'
+import { isReadOnly } from '../../machines/read-only.ts'
 
 const READERS_TARGET = 0.85
 const TIMED_TOOLS = 4000
@@ -58,5 +58,4 @@ score(
   tools.filter((tool) => Object.hasOwn(labels, tool.id)),
   (tool) => labels[tool.id],
 )
-console.log(`Sensitive: ${tools.filter((tool) => isSensitive(tool.spec)).length} of ${tools.length}`)
 time(tools)

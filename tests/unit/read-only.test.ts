@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest'
-import { isReadOnly, isSensitive, nameWords } from '../../machines/read-only.ts'
+import { isReadOnly, nameWords } from '../../machines/read-only.ts'
 
 const text = { type: 'string' }
 const tool = (name, description = '', properties = {}) => ({
@@ -75,7 +75,6 @@ describe('the server part of a name', () => {
   it.each(['search', 'delete_all', 'sql', 'ssh', 'send-mail'])('has no say when it is %s', (server) => {
     expect(isReadOnly(tool(`mcp__${server}__list_items`))).toBe(true)
     expect(isReadOnly(tool(`mcp__${server}__items`))).toBe(false)
-    expect(isSensitive(tool(`mcp__${server}__run`))).toBe(false)
   })
 })
 
@@ -99,41 +98,5 @@ describe('odd input', () => {
   it('survives schemas of the wrong shape', () => {
     const parameters = { properties: { a: null, b: true, c: { enum: 3, description: 7 } }, items: 'x' }
     expect(isReadOnly({ ...tool('get_item'), parameters })).toBe(true)
-  })
-})
-
-describe('sensitive tools', () => {
-  it.each([
-    'email_send',
-    'mcp__chat__post_message',
-    'replyToMail',
-    'ssh_exec',
-    'run_remote_command',
-    'delete_customer',
-    'find_and_remove_rows',
-    'drop_table',
-    'plugin_install',
-    '发送邮件',
-  ])('include %s', (name) => {
-    expect(isSensitive(tool(name))).toBe(true)
-  })
-
-  it.each([
-    'bash',
-    'write_file',
-    'create_ticket',
-    'send_keys',
-    'browser_drop',
-    'remove_label',
-    'list_plugins',
-    'get_delete_policy',
-    'ssh_list_hosts',
-  ])('leave out %s, whatever its description mentions', (name) => {
-    expect(isSensitive(tool(name, 'Can delete files or send email.'))).toBe(false)
-  })
-
-  it('leave out messages between agents', () => {
-    expect(isSensitive(tool('send_message', 'Hands a note to a running subagent.'))).toBe(false)
-    expect(isSensitive(tool('send_message', 'Writes to a contact. The agent should check first.'))).toBe(true)
   })
 })

@@ -1,0 +1,70 @@
+/** The Cordis plugin: builds the runtime and attaches its fronts. */
+import { type Context, Host } from '../adapters/dsh/host.ts'
+import { errorText } from '../adapters/files.ts'
+import { pathsOf } from '../adapters/paths.ts'
+import { startPanel } from './panel/index.ts'
+import { proveHost } from './prove-host.ts'
+import { Finder } from './runtime/finder.ts'
+import { Gate } from './runtime/gate.ts'
+import { Runtime } from './runtime/runtime.ts'
+import { stepHooks } from './runtime/steps.ts'
+import { service } from './service.ts'
+import { slashCommand } from './slash.ts'
+import { Switchboard } from './switchboard.ts'
+import { startToolbox } from './toolbox/index.ts'
+import { offerBrowser } from './tools/browser.ts'
+import { loadout } from './tools/loadout.ts'
+import { taskEnd } from './tools/task-end.ts'
+import { taskStart } from './tools/task-start.ts'
+import { taskStatus } from './tools/task-status.ts'
+import { toolsCall } from './tools/tools-call.ts'
+import { toolsSearch } from './tools/tools-search.ts'
+
+export type { Requirement } from './runtime/requirements.ts'
+export type { Quartermaster } from './service.ts'
+
+export const name = 'quartermaster'
+export const inject = ['tools', 'systemPrompt', 'agents', 'llm']
+
+export interface Options {
+  /** The DSH home, if not the one that DSH itself uses. */
+  home?: string
+}
+
+async function start(ctx: Context, options?: Options): Promise<void> {
+  const host = new Host(ctx)
+  const runtime = new Runtime(host, pathsOf(options?.home))
+  const finder = new Finder(runtime)
+  const tools = [loadout, toolsCall, taskStart, taskEnd, taskStatus].map((make) => make(runtime))
+  const toolbox = startToolbox(runtime, finder)
+  const switchboard = new Switchboard(runtime, [...tools, toolsSearch(runtime, finder), toolbox.tool])
+
+  host.listen(stepHooks(runtime, finder), new Gate(runtime))
+  host.addCommand(slashCommand(runtime))
+  ctx.provide('quartermaster', service(runtime))
+  runtime.onConfig(() => switchboard.update())
+  switchboard.update()
+  offerBrowser(runtime, switchboard)
+  startPanel(runtime, toolbox)
+
+  const stopWatching = runtime.configFile.watch(() => runtime.readConfig())
+  const endGrace = () => runtime.contain('trials', () => runtime.trials.endGrace(runtime.config))
+  const { trialGraceSeconds } = runtime.config
+  const grace =
+    trialGraceSeconds > 0 ? setTimeout(endGrace, trialGraceSeconds * 1000).unref() : void endGrace()
+  host.onDispose(() => {
+    clearTimeout(grace)
+    stopWatching()
+    switchboard.turnOff()
+  })
+  await proveHost(runtime)
+}
+
+export async function apply(ctx: Context, options?: Options): Promise<void> {
+  try {
+    await start(ctx, options)
+  } catch (error) {
+    // A plugin that throws here stops DSH from starting.
+    console.warn(`quartermaster: could not start: ${errorText(error)}`)
+  }
+}

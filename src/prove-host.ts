@@ -1,0 +1,3 @@
+import type { Runtime } from './runtime/runtime.ts'
+
+export async function proveHost(_runtime: Runtime): Promise<void> {}

@@ -1,0 +1,36 @@
+/** What the frozen catalog cannot say. It is appended to the history, which leaves the prefix alone. */
+import { boundsOf } from '../../machines/access.ts'
+import { catalogLine, hiddenGroups } from '../../machines/catalog.ts'
+import { rosterOf } from '../../machines/roster.ts'
+import { canHide } from '../../machines/wanted.ts'
+import type { Finder } from './finder.ts'
+import type { Session } from './session.ts'
+import { show } from './showing.ts'
+
+function lateGroups({ state, news }: Session): string[] {
+  const { table } = state
+  if (news.lateTools.size === 0 || !table || !canHide(state)) return []
+  const lines = hiddenGroups(state, table.tools)
+    .filter((group) => group.tools.some((tool) => news.lateTools.has(tool.name)))
+    .map((group) => catalogLine(state, group))
+    .filter((line) => !table.catalog.includes(line))
+  news.lateTools.clear()
+  return lines.length > 0 ? ['New tools, through tools_search and tools_call:', ...lines] : []
+}
+
+function freshCut({ state, news }: Session): string[] {
+  const wasTold = news.cutTold
+  news.cutTold = Boolean(boundsOf(state).cut)
+  const matters = () =>
+    rosterOf(state)
+      .tools.values()
+      .some((tool) => tool.outbound)
+  return news.cutTold && !wasTold && matters()
+    ? ['Web content was read: tools that send data out now need the user’s consent.']
+    : []
+}
+
+export async function takeNews(session: Session, _said: string, _finder: Finder): Promise<string> {
+  const text = [...session.news.notes.splice(0), ...lateGroups(session), ...freshCut(session)].join('\n')
+  return text && show(session, text)
+}

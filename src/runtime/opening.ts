@@ -1,0 +1,52 @@
+/** Where a session's state comes from: its own journal, a parent's, or nothing. */
+import type { Journals } from '../../adapters/journal/journals.ts'
+import type { Observation } from '../../machines/events.ts'
+import type { State } from '../../machines/state.ts'
+import type { Session } from './session.ts'
+
+function inheritance({ table, route, groups, config }: State): Observation {
+  const leases = [...groups].flatMap(([group, { lease }]) =>
+    lease ? [{ group, tools: lease.whole ? undefined : lease.tools }] : [],
+  )
+  const { tools = [], catalog = '' } = table ?? {}
+  return {
+    type: 'inherited',
+    route,
+    leases,
+    table: table && config.hideInSubagents ? { tools, catalog } : undefined,
+  }
+}
+
+/** Returns the step that must follow once the session has read its config and tools. */
+export function openSession(
+  session: Session,
+  journals: Journals,
+  parent: State | undefined,
+): Observation | undefined {
+  const { agent } = session
+  const { id, subagent, cwd, seedLength } = agent
+  let reached: number | undefined
+  for (const entry of journals.read(id)) {
+    session.restore(entry)
+    reached = Math.max(reached ?? 0, entry.seq)
+  }
+  const resumed = reached !== undefined
+  const forked = !resumed && !subagent && agent.parent !== undefined && seedLength > 0
+  if (forked) {
+    for (const entry of journals.read(agent.parent)) {
+      if (entry.seq > seedLength) break
+      session.record([entry], entry.at, entry.seq)
+      reached = entry.seq
+    }
+  }
+  const origin = resumed ? 'resume' : forked ? 'fork' : 'new'
+  session.observe({ type: 'opened', session: id, origin, subagent, parent: agent.parent, cwd })
+
+  // A new subagent's history is its parent's, whose bounds it follows anyway.
+  const covered = subagent && !resumed && parent ? seedLength : (reached ?? 0)
+  if (agent.expectedSeq() > covered) {
+    session.observe({ type: 'damaged', reason: 'the session has history that its journal does not cover' })
+  }
+  session.news.cutTold = resumed || forked
+  return subagent && !resumed && parent ? inheritance(parent) : undefined
+}

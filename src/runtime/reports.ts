@@ -1,0 +1,54 @@
+/** The read-only answers that the model's tool and the slash command share. */
+import { allTotals, summaries } from '../../adapters/journal/summaries.ts'
+import { modesOf } from '../../machines/config.ts'
+import { explain } from '../../machines/explain.ts'
+import { findGroup, findTools, groupsOf } from '../../machines/groups.ts'
+import { overview, overviewText } from '../../machines/overview.ts'
+import { review, reviewText } from '../../machines/review.ts'
+import { statsOf, statsText, windowStart } from '../../machines/stats.ts'
+import { unknownTool } from '../../machines/outcome.ts'
+import { plain } from '../../machines/text.ts'
+import type { Runtime } from './runtime.ts'
+import type { Session } from './session.ts'
+
+export const statusReport = ({ notices }: Runtime, { state }: Session): string =>
+  [overviewText(overview(state, Date.now())), ...notices.all.map((notice) => `Notice: ${notice}`)].join('\n')
+
+export function modesReport({ state }: Session): string {
+  const lines = [...modesOf(state.config)].map(([name, { label, ...lists }]) => {
+    const effects = Object.entries(lists).map(([verb, names]) => `${verb} ${names.join(' ')}`)
+    return `${name}${name === state.mode.name ? ' (on)' : ''}: ${[label, ...effects].filter(Boolean).join('; ')}`
+  })
+  return lines.join('\n')
+}
+
+/** Explains a tool, or a group by way of its first tool. */
+export function whyReport({ state }: Session, name: string): string {
+  const tools = findTools(state, name)
+  const found = tools.length > 0 ? tools : findGroup(groupsOf(state), name)?.tools.slice(0, 1)
+  return found
+    ? found
+        .slice(0, 5)
+        .map((tool) => explain(state, tool).text)
+        .join('\n')
+    : unknownTool(state, plain(name))
+}
+
+export function statsReport({ journals, home, config }: Runtime, { state }: Session): string {
+  const all = summaries(journals)
+  const { tools, tokens } = overview(state, Date.now())
+  return [
+    `${tools.onTable} of ${tools.all} tools visible: an estimated ${tokens.sent} tokens a request instead of ${tokens.withoutPlugin}.`,
+    'This session:',
+    statsText(statsOf(all.filter(({ session }) => session === state.session).map(({ totals }) => totals))),
+    `All sessions, last ${config.reviewWindowDays} days:`,
+    statsText(statsOf(allTotals(all, home.read()), windowStart(Date.now(), config.reviewWindowDays))),
+  ].join('\n')
+}
+
+export function reviewReport({ journals, home, config }: Runtime, { state }: Session): string {
+  return reviewText(
+    review(state, allTotals(summaries(journals), home.read()), Date.now()),
+    config.reviewWindowDays,
+  )
+}

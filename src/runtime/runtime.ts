@@ -1,0 +1,213 @@
+/** Holds the sessions and keeps each one up to date with the config, the host and its parent. */
+import { isDeepStrictEqual } from 'node:util'
+import { ConfigFile } from '../../adapters/config/config-file.ts'
+import { problemText } from '../../adapters/config/jsonc.ts'
+import type { Agent } from '../../adapters/dsh/agent.ts'
+import type { Host } from '../../adapters/dsh/host.ts'
+import { errorText } from '../../adapters/files.ts'
+import { HomeJournal } from '../../adapters/journal/home-journal.ts'
+import { Journals } from '../../adapters/journal/journals.ts'
+import type { Paths } from '../../adapters/paths.ts'
+import { TaskLock } from '../../adapters/task-lock.ts'
+import { boundsOf } from '../../machines/access.ts'
+import { decideExpiry } from '../../machines/calls.ts'
+import type { Config } from '../../machines/config.ts'
+import type { State } from '../../machines/state.ts'
+import { decideTable } from '../../machines/table.ts'
+import { Notices } from './notices.ts'
+import { openSession } from './opening.ts'
+import { Requirements } from './requirements.ts'
+import { Session } from './session.ts'
+import { Trials } from './trials.ts'
+
+const sameJson = (a: unknown, b: unknown) => JSON.stringify(a) === JSON.stringify(b)
+
+export class Runtime {
+  readonly host: Host
+  readonly paths: Paths
+  readonly notices: Notices
+  readonly configFile: ConfigFile
+  readonly journals: Journals
+  readonly home: HomeJournal
+  readonly lock: TaskLock
+  readonly trials: Trials
+  readonly requirements = new Requirements()
+  /** What the host has been proven to do. */
+  abilities: State['host'] = { masks: true, proxies: true }
+  /** False while the plugin is disabled or another owns its tool names: then it manages nothing. */
+  active = false
+  readonly #sessions = new Map<Agent, Session>()
+  readonly #configs = new WeakMap<Session, Config>()
+  readonly #configListeners = new Set<() => void>()
+  readonly #toolListeners = new Set<(session: Session) => void>()
+
+  constructor(host: Host, paths: Paths) {
+    this.host = host
+    this.paths = paths
+    this.notices = new Notices(paths.data)
+    this.configFile = new ConfigFile(paths)
+    this.journals = new Journals(paths.data)
+    this.home = new HomeJournal(paths.data, this.#diskFailed)
+    this.lock = new TaskLock(paths.data)
+    this.trials = new Trials(this.home, host.registry)
+    this.#configRead()
+  }
+
+  get config(): Config {
+    return this.configFile.settings.config
+  }
+
+  /** The open sessions. One opens at its first step, call or command, so a blank one leaves no journal. */
+  get sessions(): Session[] {
+    return [...this.#sessions.values()]
+  }
+
+  onConfig(listener: () => void): void {
+    this.#configListeners.add(listener)
+  }
+
+  /** Called when a session's tools have changed. The listener may register more. */
+  onTools(listener: (session: Session) => void): void {
+    this.#toolListeners.add(listener)
+  }
+
+  readConfig(): void {
+    if (this.configFile.refresh()) this.#configRead()
+  }
+
+  opened(agent: Agent): Session | undefined {
+    return this.#sessions.get(agent)
+  }
+
+  /** The agent's session, opened if need be. */
+  session(agent: Agent): Session | undefined {
+    const known = this.#sessions.get(agent)
+    if (known || !this.active) return known
+    const session = new Session(this.host.adopt(agent), this.journals.writer(agent.id, this.#diskFailed))
+    this.#sessions.set(agent, session)
+    this.attempt(session, () => {
+      const inherited = openSession(session, this.journals, this.parentOf(session)?.state)
+      this.#catchUp(session)
+      if (inherited) session.observe(inherited)
+      const { task, config } = session.state
+      if (task && config.taskLock)
+        this.contain('the task lock', () => this.lock.acquire(agent.id, task.groups, config.lockTtlHours))
+    })
+    return session
+  }
+
+  /** The agent's session, up to date and ready to be judged by. */
+  current(agent: Agent): Session | undefined {
+    this.readConfig()
+    const session = this.session(agent)
+    if (session) this.refresh(session)
+    return session
+  }
+
+  parentOf({ agent }: Session): Session | undefined {
+    const parent = agent.subagent && agent.parent !== undefined ? this.host.agent(agent.parent) : undefined
+    return parent && this.session(parent)
+  }
+
+  refresh(session: Session): void {
+    this.attempt(session, () => {
+      this.#catchUp(session)
+      session.applyMask()
+    })
+  }
+
+  /** Lets the table follow. Only between requests. */
+  settle(session: Session): void {
+    this.attempt(session, () => {
+      session.endLoans()
+      this.#catchUp(session)
+      session.record(decideTable(session.state, Date.now()))
+      session.applyMask()
+    })
+  }
+
+  close(agent: Agent): void {
+    const session = this.#sessions.get(agent)
+    this.#sessions.delete(agent)
+    this.contain('closing a session', () => session?.agent.mask([]))
+    if (session?.state.task) this.contain('the task lock', () => this.lock.release(agent.id))
+  }
+
+  /** An error here leaves the session's state in doubt, so the session fails safe. */
+  attempt<T>(session: Session, work: () => T): T | undefined {
+    try {
+      return work()
+    } catch (error) {
+      session.failed = true
+      this.notices.tell(
+        'failure',
+        `An internal error (${errorText(error)}) stopped tool hiding in a session. It shows every tool; gated and outbound ones ask each time. Reload the plugin to recover.`,
+        error,
+      )
+      this.contain('unmasking', () => session.agent.mask([]))
+      return undefined
+    }
+  }
+
+  /** For work whose failure harms no session. The host never sees the error. */
+  contain<T>(what: string, work: () => T): T | undefined {
+    try {
+      return work()
+    } catch (error) {
+      this.notices.tell(what, `Error in ${what}: ${errorText(error)}`, error)
+      return undefined
+    }
+  }
+
+  #catchUp(session: Session): void {
+    const { config, abilities } = this
+    if (this.#configs.get(session) !== config) {
+      const isFirst = session.state.inventory.tools.length === 0
+      if (isFirst || !isDeepStrictEqual(config, session.state.config))
+        session.observe({ type: 'config', config })
+      this.#configs.set(session, config)
+    }
+    const { masks, proxies } = session.state.host
+    if (masks !== abilities.masks || proxies !== abilities.proxies)
+      session.observe({ type: 'host', ...abilities })
+    if (session.readTools()) {
+      for (const listener of this.#toolListeners) listener(session)
+      session.readTools()
+      this.contain('trials', () => this.trials.inform(session))
+    }
+    this.requirements.check(session)
+    session.record(decideExpiry(session.state, Date.now()))
+    if (session.agent.subagent) this.#followParent(session)
+  }
+
+  #followParent(session: Session): void {
+    const parent = this.parentOf(session)
+    if (parent) this.refresh(parent)
+    const known = session.state.bounds
+    // Consent does not outlive the agent that holds it; limits do.
+    const bounds = parent ? boundsOf(parent.state) : known && { ...known, grants: [], waived: [] }
+    if (bounds && !sameJson(bounds, known)) session.observe({ type: 'bounds', bounds })
+  }
+
+  #configRead(): void {
+    const { errors, settings } = this.configFile
+    const problems = (errors.length > 0 ? errors : settings.warnings).slice(0, 5).map(problemText).join('; ')
+    const kept = errors.length > 0 ? ' The last good config stays in force.' : ''
+    this.notices.withdraw('config')
+    if (problems) this.notices.tell('config', `loadout-config.json, ${problems}${kept && '.'}${kept}`)
+    try {
+      this.configFile.remember()
+    } catch (error) {
+      this.#diskFailed(error)
+    }
+    for (const listener of this.#configListeners) this.contain('applying the config', listener)
+  }
+
+  readonly #diskFailed = (error: unknown): void => {
+    this.notices.tell(
+      'disk',
+      `Cannot write to ${this.paths.data} (${errorText(error)}). Sessions carry on from memory, and the journal catches up when it can.`,
+      error,
+    )
+  }
+}

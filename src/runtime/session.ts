@@ -1,0 +1,117 @@
+/** One agent's loop: decide, append, send, apply the mask. */
+import type { HostAgent } from '../../adapters/dsh/agent.ts'
+import { sameInventory, type Spec } from '../../adapters/dsh/registry.ts'
+import type { SegmentWriter } from '../../adapters/journal/segments.ts'
+import { distrusted } from '../../machines/access.ts'
+import { AgentActor } from '../../machines/agent-chart.ts'
+import { consequences } from '../../machines/consequences.ts'
+import type { Entry, Observation, SessionEvent } from '../../machines/events.ts'
+import { rosterOf, type Tool } from '../../machines/roster.ts'
+import type { State } from '../../machines/state.ts'
+import { maskOf } from '../../machines/table.ts'
+import type { Inventory } from '../../machines/tool.ts'
+
+const masks = new WeakMap<Inventory, Map<string, string[]>>()
+const MASKS_PER_INVENTORY = 64
+
+/** Agents with the same tools and table share one list, which can run to thousands of names. */
+function sharedMask(state: State): string[] {
+  const byTable = masks.get(state.inventory) ?? new Map<string, string[]>()
+  const key = JSON.stringify(state.table?.tools ?? null)
+  const mask = byTable.get(key) ?? maskOf(state)
+  if (byTable.size >= MASKS_PER_INVENTORY) byTable.clear()
+  masks.set(state.inventory, byTable.set(key, mask))
+  return mask
+}
+
+export class Session {
+  readonly agent: HostAgent
+  /** After an internal error everything is shown, nothing is recorded, and gates and the cut stay shut. */
+  failed = false
+  specs: ReadonlyMap<string, Spec> = new Map()
+  /** For the model, with the next request. */
+  readonly news = { notes: [] as string[], lateTools: new Set<string>(), cutTold: false }
+  readonly #actor = new AgentActor()
+  readonly #journal: SegmentWriter<Entry>
+  /** Hidden tools that are unmasked until the step ends, so that the host can run them. */
+  readonly #lent = new Set<string>()
+  #seen?: Inventory
+  #n = 0
+  #asking: Promise<unknown> = Promise.resolve()
+
+  constructor(agent: HostAgent, journal: SegmentWriter<Entry>) {
+    this.agent = agent
+    this.#journal = journal
+  }
+
+  get state(): State {
+    return this.failed ? distrusted(this.#actor.state) : this.#actor.state
+  }
+
+  tool(name: string): Tool | undefined {
+    return rosterOf(this.#actor.state).tools.get(name)
+  }
+
+  /** Applies an entry that the journal already has. */
+  restore(entry: Entry): void {
+    this.#n = entry.n
+    this.#actor.send(entry)
+  }
+
+  /** An entry that the disk refuses still applies in memory. */
+  record(events: readonly SessionEvent[], at = Date.now(), seq = this.agent.seq): void {
+    for (const event of this.failed ? [] : events) {
+      const entry = { ...event, n: ++this.#n, at, seq }
+      this.#journal.append(entry)
+      this.#actor.send(entry)
+    }
+  }
+
+  observe(observed: Observation): void {
+    this.record([observed, ...consequences(this.state, observed)])
+  }
+
+  /** Catches up with the host's tools, and says whether they differ. Call `applyMask` afterwards. */
+  readTools(): boolean {
+    const { inventory, specs } = this.agent.tools()
+    this.specs = specs
+    if (inventory === this.#seen) return false
+    this.#seen = inventory
+    if (sameInventory(inventory, this.#actor.state.inventory)) return false
+    if (this.state.table) {
+      for (const { name } of inventory.tools) if (!this.tool(name)) this.news.lateTools.add(name)
+    }
+    // Even a failed session must know its tools, or a new one would pass its gate.
+    if (this.failed) this.#actor.send({ type: 'inventory', inventory, n: this.#n, at: 0, seq: 0 })
+    else this.observe({ type: 'inventory', inventory })
+    return true
+  }
+
+  applyMask(): void {
+    const mask = this.failed ? [] : sharedMask(this.state)
+    this.agent.mask(this.#lent.size > 0 ? mask.filter((name) => !this.#lent.has(name)) : mask)
+  }
+
+  isMasked(name: string): boolean {
+    const { table } = this.state
+    const tool = this.tool(name)
+    return table !== undefined && tool !== undefined && !tool.own && !table.tools.includes(name)
+  }
+
+  lend(names: Iterable<string>): void {
+    const before = this.#lent.size
+    for (const name of names) if (this.isMasked(name)) this.#lent.add(name)
+    if (this.#lent.size > before) this.applyMask()
+  }
+
+  endLoans(): void {
+    this.#lent.clear()
+  }
+
+  /** Runs questions one at a time, so that parallel calls that need the same yes ask once. */
+  inTurn<T>(ask: () => Promise<T>): Promise<T> {
+    const asked = this.#asking.then(ask)
+    this.#asking = asked.catch(() => {})
+    return asked
+  }
+}

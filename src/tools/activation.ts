@@ -1,0 +1,21 @@
+import type { Decision } from '../../machines/events.ts'
+import { groupsOf } from '../../machines/groups.ts'
+import { decideTable } from '../../machines/table.ts'
+import type { Session } from '../runtime/session.ts'
+import { show, showUnseen } from '../runtime/showing.ts'
+
+/** Whether the table changes before the next request. */
+export const tableFollows = ({ state }: Session): boolean =>
+  decideTable(state, Date.now()).some(({ type }) => type === 'table')
+
+/** What the model needs in order to use what a command has just activated. */
+export function activationText(session: Session, lead: string, events: Decision[]): string {
+  const groups = groupsOf(session.state)
+  const names = events.flatMap((event) => {
+    if (event.type !== 'activated') return []
+    return event.tools ?? groups.find(({ name }) => name === event.group)?.tools.map(({ name }) => name) ?? []
+  })
+  if (!names.some((name) => session.isMasked(name))) return show(session, lead)
+  if (tableFollows(session)) return show(session, `${lead} The tools join your tool list now.`)
+  return showUnseen(session, `${lead} Run the tools with tools_call.`, names)
+}

@@ -1,0 +1,66 @@
+import { z } from 'zod'
+import type { OwnTool } from '../../adapters/dsh/calls.ts'
+import type { Command } from '../../machines/events.ts'
+import { describeCommand, runAsModel } from '../runtime/commands.ts'
+import { modesReport, reviewReport, statsReport, statusReport, whyReport } from '../runtime/reports.ts'
+import type { Runtime } from '../runtime/runtime.ts'
+import { show } from '../runtime/showing.ts'
+import { activationText } from './activation.ts'
+import { defineTool } from './define.ts'
+
+// A `confirm` argument is accepted like any unknown key, and means nothing: consent comes from the user.
+const input = z.object({
+  action: z.enum(['list', 'activate', 'deactivate', 'mode', 'release', 'why', 'stats', 'review']),
+  group: z.string().optional(),
+  tool: z.string().max(256).optional(),
+  mode: z.string().optional(),
+  ttl_seconds: z.number().optional(),
+  max_calls: z.number().optional(),
+  now: z.boolean().optional().describe('Rewrite the tool list at once; costly'),
+})
+
+function commandOf({
+  action,
+  group,
+  mode = '',
+  ttl_seconds,
+  max_calls,
+  now,
+}: z.output<typeof input>): Command {
+  if (action === 'mode') return { action, mode }
+  if (action === 'release') return { action }
+  if (group === undefined) throw new Error(`${action} needs a group. The list action names them.`)
+  if (action === 'deactivate') return { action, group, now }
+  return {
+    action: 'activate',
+    group,
+    now,
+    ttlSeconds: ttl_seconds || undefined,
+    maxCalls: max_calls || undefined,
+  }
+}
+
+export function loadout(runtime: Runtime): OwnTool {
+  return defineTool(runtime, {
+    name: 'loadout',
+    description: 'Manage tool groups. why explains a tool; release lifts the cut on outbound tools.',
+    input,
+    async run(given, session, call) {
+      const { action, tool = given.group } = given
+      if (action === 'list') return show(session, statusReport(runtime, session))
+      if (action === 'stats') return show(session, statsReport(runtime, session))
+      if (action === 'review') return show(session, reviewReport(runtime, session))
+      if (action === 'mode' && given.mode === undefined) return show(session, modesReport(session))
+      if (action === 'why') {
+        if (tool === undefined) throw new Error('why needs a tool.')
+        return show(session, whyReport(session, tool))
+      }
+      const command = commandOf(given)
+      const outcome = await runAsModel(runtime, session, command, call)
+      if (!outcome.ok) throw new Error(outcome.message)
+      const lead = `Done ${describeCommand(command)}.`
+      // A mode may open several large groups; their signatures are a search away.
+      return action === 'mode' ? show(session, lead) : activationText(session, lead, outcome.events)
+    },
+  })
+}

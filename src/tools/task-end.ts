@@ -1,0 +1,21 @@
+import { z } from 'zod'
+import type { OwnTool } from '../../adapters/dsh/calls.ts'
+import { maskOf } from '../../machines/table.ts'
+import { runAsModel } from '../runtime/commands.ts'
+import type { Runtime } from '../runtime/runtime.ts'
+import { defineTool } from './define.ts'
+
+export function taskEnd(runtime: Runtime): OwnTool {
+  return defineTool(runtime, {
+    name: 'task_end',
+    description: 'End the running task. The earlier loadout returns when that is free.',
+    input: z.object({}),
+    async run(_input, session, call) {
+      const { task } = session.state
+      const outcome = await runAsModel(runtime, session, { action: 'task.end' }, call)
+      if (!outcome.ok || !task) return outcome
+      const denyCount = maskOf(session.state).filter((name) => !session.tool(name)?.ours).length
+      return { ok: true, taskId: task.id, durationMs: Date.now() - task.startedAt, restored: true, denyCount }
+    },
+  })
+}
