@@ -79,6 +79,12 @@ export class HostAgent {
     return this.#read.list
   }
 
+  /** Takes one name out of the mask, until the next `mask`. */
+  unmask(name: string): void {
+    const deny = this.#mask?.deny
+    if (deny?.includes(name)) this.mask(deny.filter((other) => other !== name))
+  }
+
   /** The new mask goes on before the old one comes off, so a failure leaves a whole mask, never half. */
   mask(deny: readonly string[]): void {
     const old = this.#mask

@@ -4,7 +4,7 @@ import { type CallId, type ContentBlock, HarnessError } from '@deepseek-ai/dsh-l
 import type { JsonValue, ToolDefinition, ToolExecution, ToolRunContext } from '@deepseek-ai/dsh-tools'
 import type { Via } from '../../machines/events.ts'
 import type { ToolSpec } from '../../machines/tool.ts'
-import type { Agent } from './agent.ts'
+import type { Agent, HostAgent } from './agent.ts'
 import { executeNested } from './port.ts'
 
 export interface Call {
@@ -60,13 +60,15 @@ export const textOf = (content: readonly ContentBlock[]): string =>
 
 export class Calls {
   readonly #ctx: Context
+  readonly #adopted: WeakMap<Agent, HostAgent>
   readonly #calls = new WeakMap<object, Call>()
   /** Forwarded calls in flight, by the ids that we gave them. */
   readonly #forwarded = new Map<string, Pick<Call, 'via' | 'callId'>>()
   #serial = 0
 
-  constructor(ctx: Context) {
+  constructor(ctx: Context, adopted: WeakMap<Agent, HostAgent>) {
     this.#ctx = ctx
+    this.#adopted = adopted
   }
 
   listen(hooks: CallHooks): void {
@@ -81,7 +83,9 @@ export class Calls {
       { prepend: true },
     )
     ctx.tools.guard((exec) => hooks.guard(this.#callOf(exec)))
-    ctx.on('tools/result', (exec, result) => void hooks.afterCall(this.#callOf(exec), !result.isError))
+    ctx.on('tools/result', (exec, result): undefined => {
+      hooks.afterCall(this.#callOf(exec), !result.isError)
+    })
   }
 
   definitionOf(tool: OwnTool): ToolDefinition {
@@ -126,6 +130,8 @@ export class Calls {
   async #forward(exec: ToolRunContext, name: string, args: unknown, via: Via): Promise<Forwarded> {
     const { agent, rootCallId, token, signal } = exec
     const callId = `${exec.callId}:via:${++this.#serial}` as CallId
+    // The host looks the tool up before any hook runs. Unmasked any later, an MCP tool loses its images.
+    if (agent) this.#adopted.get(agent)?.unmask(name)
     this.#forwarded.set(callId, { via, callId: rootCallId })
     // Without the agent and the parent token, the tool would escape the session's sandbox and directory.
     const result = await executeNested(this.#ctx, {

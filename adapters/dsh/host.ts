@@ -21,11 +21,12 @@ export class Host {
   readonly ctx: Context
   readonly registry: Registry
   readonly #calls: Calls
+  readonly #adopted = new WeakMap<Agent, HostAgent>()
 
   constructor(ctx: Context) {
     this.ctx = ctx
     this.registry = new Registry(ctx)
-    this.#calls = new Calls(ctx)
+    this.#calls = new Calls(ctx, this.#adopted)
   }
 
   listen(steps: StepHooks, calls: CallHooks): void {
@@ -67,7 +68,9 @@ export class Host {
   }
 
   adopt(agent: Agent): HostAgent {
-    return new HostAgent(this.ctx, this.registry, agent)
+    const adopted = new HostAgent(this.ctx, this.registry, agent)
+    this.#adopted.set(agent, adopted)
+    return adopted
   }
 
   agent(id: string): Agent | undefined {
