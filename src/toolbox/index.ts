@@ -1,31 +1,39 @@
-import { z } from 'zod'
+/** Other plugins' tools, skills and MCP servers, on demand. */
 import type { OwnTool } from '../../adapters/dsh/calls.ts'
 import type { Finder } from '../runtime/finder.ts'
 import type { Runtime } from '../runtime/runtime.ts'
-import { defineTool } from '../tools/define.ts'
+import type { Session } from '../runtime/session.ts'
+import { toolbox } from '../tools/toolbox.ts'
+import { HostedGroups } from './hosted.ts'
+import type { ToolboxItem } from './items.ts'
+import { moveInSoon } from './move-in.ts'
+import { Servers } from './servers.ts'
+import { Skills } from './skills.ts'
 
-/** A hosted group, lazy server or skill, whether or not it is skipped. It holds no secret. */
-export interface ToolboxItem {
-  /** `group:<id>`, `mcp:<server>` or `skill:<name>`, as the `skip` setting names it. */
-  id: string
-  kind: 'hosted' | 'server' | 'skill'
-  name: string
-  summary: string
-  tools: string[]
-  skipped: boolean
-  /** Servers only. */
-  running?: boolean
-}
+export type { ToolboxItem }
 
 export interface Toolbox {
   tool: OwnTool
   items(): Promise<ToolboxItem[]>
 }
 
-export function startToolbox(runtime: Runtime, _finder: Finder): Toolbox {
-  const run = () => Promise.reject(new Error('The toolbox is not built yet.'))
-  return {
-    tool: defineTool(runtime, { name: 'toolbox', description: 'Not built yet.', input: z.object({}), run }),
-    items: async () => [],
-  }
+export function startToolbox(runtime: Runtime, finder: Finder): Toolbox {
+  const hosted = new HostedGroups(runtime)
+  const servers = new Servers(runtime)
+  const skills = new Skills(runtime)
+  moveInSoon(runtime)
+
+  finder.shelves.add(async (session) => {
+    // A server's very first listing may still be on its way.
+    await servers.listed
+    if (runtime.opened(session.agent.raw) === session) runtime.refresh(session)
+    return skills.shelf(session)
+  })
+
+  const items = async (session?: Session) => [
+    ...hosted.items(),
+    ...servers.all.map((server) => server.item),
+    ...(await skills.items(session)),
+  ]
+  return { tool: toolbox(runtime, { items, servers, skills }), items: () => items() }
 }

@@ -1,0 +1,76 @@
+/** Keeps the host's registry in step with the groups that other plugins have handed over. */
+import { bridge, installBridge, type ToolGroup } from '../../adapters/bridge/tool-groups.ts'
+import { Guests } from '../../adapters/dsh/hosted.ts'
+import type { ToolDefinition } from '../../adapters/dsh/registry.ts'
+import { selects } from '../../machines/selectors.ts'
+import { plain } from '../../machines/text.ts'
+import type { Runtime } from '../runtime/runtime.ts'
+import { itemOf, type ToolboxItem } from './items.ts'
+import { rememberedItems, type Sighting } from './remembered.ts'
+
+/** Its own prompt text tells the model to call its tools, so they must be on the table. */
+const NEVER_LAZY = ['dsh-purge']
+
+const allGroups = () => bridge.listToolGroups().flatMap(({ id }) => bridge.getToolGroup(id) ?? [])
+
+const sightingOf = ({ id, summary, tools }: ToolGroup): Sighting => ({
+  name: id,
+  summary: plain(summary, 500),
+  tools: tools.map(({ name }) => name),
+})
+
+export class HostedGroups {
+  readonly #runtime: Runtime
+  readonly #guests: Guests
+  #known = new Set<ToolGroup>()
+  #problems = ''
+
+  constructor(runtime: Runtime) {
+    const { host, notices } = runtime
+    this.#runtime = runtime
+    this.#guests = new Guests(host.registry)
+    const isRivalled = host.pluginNames().includes('dsh-lazy-toolbox')
+    if (!isRivalled && !installBridge()) {
+      notices.tell(
+        'bridge',
+        'Another tool-group bridge is already installed, probably by dsh-lazy-toolbox, and is left in place. Tools that plugins hand to it do not reach us.',
+      )
+    }
+    const sync = () => runtime.contain('hosting tool groups', () => this.#sync())
+    const unsubscribe = bridge.onToolGroupsChange(sync)
+    host.onDispose(() => void unsubscribe())
+    runtime.onConfig(sync)
+    sync()
+  }
+
+  items(): ToolboxItem[] {
+    return this.#lazyGroups().map((group) => itemOf('hosted', sightingOf(group), this.#runtime.config.skip))
+  }
+
+  #lazyGroups(): ToolGroup[] {
+    const { neverLazyExtra } = this.#runtime.config
+    return allGroups().filter(
+      ({ id, plugin }) => !selects(NEVER_LAZY, plugin, id) && !selects(neverLazyExtra, plugin, id),
+    )
+  }
+
+  /** Runs while the plugin is off too: nothing then hides the tools, and they are as if never handed over. */
+  #sync(): void {
+    const { notices, paths } = this.#runtime
+    const lazy = this.#lazyGroups()
+    const guests = allGroups().flatMap((group) => {
+      const summary: [string, string] = [group.id, plain(group.summary, 500)]
+      const origin = lazy.includes(group) ? { hosted: group.id, summary } : {}
+      return group.tools.map((tool) => ({ definition: tool as ToolDefinition, origin }))
+    })
+    const problems = this.#guests.sync(guests).join('; ')
+    if (problems !== this.#problems) notices.withdraw('hosted')
+    if (problems) notices.tell('hosted', `These handed-over tools are left out: ${problems}`)
+    this.#problems = problems
+
+    // Plugins take their groups back as DSH stops, which must not empty the record.
+    const hasNew = lazy.some((group) => !this.#known.has(group))
+    this.#known = new Set(lazy)
+    if (hasNew) rememberedItems(paths, 'hosted').write(lazy.map(sightingOf))
+  }
+}

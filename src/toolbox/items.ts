@@ -1,0 +1,75 @@
+/** Toolbox ids, and what the `skip` setting says about each. */
+import { selects } from '../../machines/selectors.ts'
+import { nearest, plain } from '../../machines/text.ts'
+import { splitName } from '../../machines/tool.ts'
+import type { Sighting } from './remembered.ts'
+
+/** A hosted group, lazy server or skill, whether or not it is skipped. It holds no secret. */
+export interface ToolboxItem {
+  /** `group:<id>`, `mcp:<server>` or `skill:<name>`, as the `skip` setting names it. */
+  id: string
+  kind: 'hosted' | 'server' | 'skill'
+  name: string
+  summary: string
+  tools: string[]
+  skipped: boolean
+  /** Servers only. */
+  running?: boolean
+}
+
+/** An item, or one of its tools. */
+export interface Target {
+  id: string
+  item: ToolboxItem
+  tool?: string
+}
+
+const PREFIXES = { hosted: 'group', server: 'mcp', skill: 'skill' }
+
+export const idOf = (kind: ToolboxItem['kind'], name: string): string => `${PREFIXES[kind]}:${name}`
+
+export const toolId = ({ id }: ToolboxItem, tool: string): string => `${id}:${splitName(tool).shortName}`
+
+export function itemOf(kind: ToolboxItem['kind'], seen: Sighting, skip: readonly string[]): ToolboxItem {
+  const id = idOf(kind, seen.name)
+  return { id, kind, ...seen, skipped: selects(skip, id) }
+}
+
+/** Finds what an id names, in any letter case. The prefix may be left out where one item has the name. */
+export function findTarget(items: ToolboxItem[], given: string): Target | undefined {
+  const wanted = given.trim().toLowerCase()
+  const spells = (...forms: string[]) => forms.some((form) => form.toLowerCase() === wanted)
+  const found = items.flatMap((item): Target[] => {
+    if (spells(item.id, item.name)) return [{ id: item.id, item }]
+    const tool = item.tools.find((name) => spells(toolId(item, name), `${item.id}:${name}`, name))
+    return tool === undefined ? [] : [{ id: toolId(item, tool), item, tool }]
+  })
+  return found.length === 1 ? found[0] : found.find(({ id }) => id === given.trim())
+}
+
+export function unknownId(items: ToolboxItem[], given: string): string {
+  const ids = items
+    .filter((item) => !item.skipped)
+    .flatMap((item) => [item.id, ...item.tools.map((tool) => toolId(item, tool))])
+  const close = plain(nearest(given, ids).join(', '))
+  return `The toolbox has no ${plain(given)}.${close && ` Nearest: ${close}.`}`
+}
+
+/** The names by which the roster asks the `skip` setting about a target. */
+const namesOf = ({ id, item, tool }: Target) => (tool ? [item.id, id, `${item.id}:${tool}`] : [id])
+
+export const isSkipped = (skip: readonly string[], target: Target): boolean =>
+  selects(skip, ...namesOf(target))
+
+/** The `skip` setting after the smallest edit that gives the target this mode. */
+export function withMode(skip: readonly string[], target: Target, mode: 'lazy' | 'skip'): string[] {
+  const skipping = mode === 'skip'
+  const own = namesOf(target)
+    .slice(target.tool ? 1 : 0)
+    .map((name) => (skipping ? `!${name}` : name).toLowerCase())
+  const rest = skip.filter((entry) => !own.includes(entry.toLowerCase()))
+  if (isSkipped(rest, target) === skipping) return rest
+  const edited = [...rest, skipping ? target.id : `!${target.id}`]
+  if (isSkipped(edited, target) === skipping) return edited
+  throw new Error(`An entry with ! in skip excepts ${plain(target.id)}. Edit skip in loadout-config.json.`)
+}

@@ -1,0 +1,386 @@
+import { once } from 'node:events'
+import { existsSync, readFileSync, writeFileSync } from 'node:fs'
+import { createServer } from 'node:http'
+import type { AddressInfo } from 'node:net'
+import { join } from 'node:path'
+import { json } from 'node:stream/consumers'
+import { setTimeout as delay } from 'node:timers/promises'
+import { beforeEach, expect, onTestFinished, test, vi } from 'vitest'
+import { CONTROLS, prefixes, proxy } from '../support/cast.ts'
+import { call, type HostOptions, runCode, startHost } from '../support/host.ts'
+import { journalOf } from '../support/journal.ts'
+import { memoryFile, servers } from '../support/servers.ts'
+import { dataOf, moodyServer, PATIENT, scratch, toolbox } from '../support/toolbox.ts'
+
+const PID = 'mcp__moody__get_pid'
+const cacheOf = ({ home }, name = 'moody') => join(home, 'quartermaster/toolbox', `mcp-${name}.json`)
+
+let told: string[]
+beforeEach(() => {
+  told = []
+  const spy = vi.spyOn(console, 'warn').mockImplementation((text) => void told.push(text))
+  return () => spy.mockRestore()
+})
+
+/** A host whose server has been listed, and has stopped again. */
+async function listed(server, config = {}, options: HostOptions = {}) {
+  const host = await startHost({ config: { mcpServers: { moody: server.config }, ...config }, ...options })
+  await expect.poll(() => existsSync(cacheOf(host)) && server.alive().length === 0, PATIENT).toBe(true)
+  return host
+}
+
+test('real servers are found, called and kept off the table, and list the same tools as when eager', async () => {
+  const folder = scratch()
+  const { memory, filesystem, everything } = servers(folder)
+  await using host = await startHost({
+    config: { mcpServers: { memory, filesystem, everything } },
+    with: ['images'],
+  })
+  await expect
+    .poll(
+      () => ['memory', 'filesystem', 'everything'].every((name) => existsSync(cacheOf(host, name))),
+      PATIENT,
+    )
+    .toBe(true)
+  const session = await host.session({ model: 'vision' })
+  const entities = [{ name: 'Lamp', entityType: 'thing', observations: [] }]
+  const [found, created, folders, image] = await session.turn('hi', [
+    call('tools_search', { query: 'create entities in the knowledge graph' }),
+    proxy('mcp__memory__create_entities', { entities }),
+    call('mcp__filesystem__list_allowed_directories'),
+    proxy('mcp__everything__get-tiny-image'),
+  ])
+  expect(found.text).toMatch(/^mcp__memory__create_entities\(/)
+  expect(created.isError).toBe(false)
+  expect(readFileSync(memoryFile(folder), 'utf8')).toContain('Lamp')
+  expect(folders.text).toContain(folder)
+  expect(image.content.map(({ type }) => type)).toContain('image')
+  expect(session.lastRequest.toolNames).toEqual(CONTROLS)
+  expect(prefixes(session).size).toBe(1)
+  expect(journalOf(host, session).of('inventory')).toHaveLength(1)
+
+  await using eager = await startHost({ plugin: false })
+  for (const server of [memory, filesystem, everything]) await eager.addServer(server)
+  const schemas = ({ ctx }) =>
+    Object.fromEntries(
+      ctx.tools
+        .schemas()
+        .filter(({ name }) => name.startsWith('mcp__'))
+        .map((tool) => [tool.name, tool]),
+    )
+  expect(schemas(host)).toEqual(schemas(eager))
+})
+
+test('after a restart, search and load work from the remembered list and start nothing', async () => {
+  const server = moodyServer({ summary: 'moods' })
+  await using first = await listed(server)
+  await first.stop()
+  await using host = await startHost({ home: first.home })
+  const session = await host.session()
+  const [found, loaded] = await session.turn('hi', [
+    call('tools_search', { query: 'get_pid' }),
+    toolbox('load', { ids: ['mcp:moody:wait'] }),
+  ])
+  expect(session.lastRequest.system).toMatch(/^moody\(6\) moods: /m)
+  expect(found.text).toContain(`${PID}(`)
+  expect(loaded.text).toContain('mcp__moody__wait(')
+  expect(server.pids()).toHaveLength(1)
+})
+
+test('a search at the very first start waits for the list', async () => {
+  await using host = await startHost({ config: { mcpServers: { moody: moodyServer().config } } })
+  expect((await (await host.session()).call('tools_search', { query: 'get_pid' })).text).toContain(`${PID}(`)
+})
+
+test('a damaged list is fetched again', async () => {
+  const server = moodyServer()
+  await using host = await listed(server)
+  writeFileSync(cacheOf(host), '{"tools": [')
+  await host.reload()
+  await expect.poll(() => host.ctx.tools.get(PID), PATIENT).toBeDefined()
+})
+
+test('first calls from several sessions share one process, which ends with the plugin', async () => {
+  const server = moodyServer()
+  await using host = await listed(server)
+  const sessions = await Promise.all([host.session(), host.session(), host.session()])
+  const results = await Promise.all(sessions.map((session) => session.call(PID)))
+  expect(server.pids()).toHaveLength(2)
+  expect(results.map(({ text }) => Number(text))).toEqual(Array(3).fill(server.pids()[1]))
+  await host.unload()
+  expect(server.alive()).toEqual([])
+})
+
+test('a server outlasts mcpIdleMs during a call and a lease, stops after, and starts again unseen', async () => {
+  const server = moodyServer()
+  await using host = await listed(server, { mcpIdleMs: 20 })
+  const session = await host.session()
+  const turn = session.turn('hi', [call('mcp__moody__wait')])
+  await expect.poll(() => server.has('waiting'), PATIENT).toBe(true)
+  await delay(300)
+  server.release()
+  expect((await turn)[0].text).toBe('released')
+  await delay(300)
+  expect(server.alive()).toHaveLength(1)
+
+  await session.turn('hi', [toolbox('unload', { all: true })])
+  await expect.poll(server.alive, PATIENT).toEqual([])
+  expect(Number((await session.call(PID)).text)).toBe(server.pids()[2])
+  expect(prefixes(session).size).toBe(1)
+})
+
+test('a server stays while a table holds its tools, lease or not', async () => {
+  const server = moodyServer()
+  await using host = await listed(server, { mcpIdleMs: 20, neverHide: [PID] })
+  const session = await host.session()
+  await session.turn('hi', [call(PID), toolbox('unload', { ids: ['mcp:moody'] })])
+  expect(journalOf(host, session).state.groups.get('moody')?.lease).toBeUndefined()
+  await delay(300)
+  expect(server.alive()).toHaveLength(1)
+  await session.close()
+  await expect.poll(server.alive, PATIENT).toEqual([])
+})
+
+test.each([
+  ['hang', 'no answer within 1500 ms (mcpStartMs)'],
+  ['exit', 'it exited before it answered'],
+])(
+  'a server that chooses to %s gives a clear error, leaves no process, and can recover',
+  async (mood, reason) => {
+    const server = moodyServer()
+    await using host = await listed(server)
+    await host.writeConfig({ mcpServers: { moody: server.config }, mcpStartMs: 1500 })
+    server.setMood(mood)
+    const session = await host.session()
+    expect(await session.call(PID)).toMatchObject({
+      isError: true,
+      text: `Error: The MCP server moody could not start: ${reason}.`,
+    })
+    await expect.poll(server.alive, PATIENT).toEqual([])
+    server.setMood('')
+    await host.writeConfig({ mcpServers: { moody: server.config } })
+    expect((await session.call(PID)).isError).toBe(false)
+  },
+)
+
+test.each([
+  [{ command: 'quartermaster-no-such-command' }, 'its command or its cwd does not exist'],
+  [
+    { command: 'node', env: { A: '${QUARTERMASTER_UNSET}' } },
+    'uses ${QUARTERMASTER_UNSET}, which is not set',
+  ],
+])('a server that cannot be listed is told of once, and load says why', async (broken, reason) => {
+  await using host = await startHost({ config: { mcpServers: { broken } } })
+  await expect.poll(() => told, PATIENT).toEqual([expect.stringContaining(reason)])
+  const [loaded] = await (await host.session()).turn('hi', [toolbox('load', { ids: ['mcp:broken'] })])
+  expect(loaded).toMatchObject({ isError: true, text: expect.stringContaining(reason) })
+  expect(told).toHaveLength(1)
+})
+
+test('a server that crashes is started again by the next call', async () => {
+  const server = moodyServer()
+  await using host = await listed(server)
+  const [crashed, next] = await (await host.session()).turn('hi', [call('mcp__moody__crash'), call(PID)])
+  expect(crashed.text).toContain('The MCP server moody was lost')
+  expect(Number(next.text)).toBe(server.pids()[2])
+})
+
+test('cancelling reaches the server, and toolCallTimeoutMs ends a call', async () => {
+  const server = moodyServer({ toolCallTimeoutMs: 2000 })
+  await using host = await listed(server)
+  const session = await host.session()
+  const turn = session.turn('hi', [proxy('mcp__moody__wait')])
+  await expect.poll(() => server.has('waiting'), PATIENT).toBe(true)
+  session.cancel()
+  expect((await turn)[0].text).not.toContain('Request timed out')
+  await expect.poll(() => server.has('cancelled'), PATIENT).toBe(true)
+  expect((await session.call('mcp__moody__wait')).text).toContain('Request timed out')
+})
+
+test('cancelling does not wait for a start that hangs, nor does unloading', async () => {
+  const server = moodyServer()
+  await using host = await listed(server, { mcpStartMs: 600_000 })
+  server.setMood('hang')
+  const session = await host.session()
+  const turn = session.turn('hi', [call(PID)])
+  await expect.poll(server.alive, PATIENT).toHaveLength(1)
+  session.cancel()
+  expect((await turn)[0].isError).toBe(true)
+  await host.unload()
+  expect(server.alive()).toEqual([])
+})
+
+test('tools that a server adds or drops are followed', async () => {
+  const server = moodyServer()
+  await using host = await listed(server)
+  server.setMood('renamed')
+  const session = await host.session()
+  expect((await session.call(PID)).text).toContain('no longer has')
+  expect((await session.call('mcp__moody__get_process')).isError).toBe(false)
+  await session.call('mcp__moody__grow')
+  await expect.poll(() => host.ctx.tools.get('mcp__moody__get_extra'), PATIENT).toBeDefined()
+  expect((await session.call('mcp__moody__get_extra')).text).toBe('extra')
+  expect(readFileSync(cacheOf(host), 'utf8')).not.toContain(PID)
+})
+
+test('an edited server is replaced and a deleted one goes, without a restart', async () => {
+  const server = moodyServer()
+  await using host = await listed(server)
+  const session = await host.session()
+  const before = Number((await session.call(PID)).text)
+  await host.writeConfig({ mcpServers: { moody: { ...server.config, env: { REGION: 'west' } } } })
+  expect((await session.call('mcp__moody__get_settings')).text).toContain('west')
+  await expect.poll(server.alive, PATIENT).not.toContain(before)
+  await host.writeConfig({})
+  expect((await session.call('tools_call', { name: PID })).text).toContain('No tool is called')
+  await expect.poll(server.alive, PATIENT).toEqual([])
+})
+
+test('a skipped or disabled server is never started, and an ambiguous name is refused', async () => {
+  const server = moodyServer()
+  const mcpServers = { moody: server.config, off: { ...server.config, disabled: true }, a__b: server.config }
+  await using host = await startHost({ config: { mcpServers, skip: ['mcp:moody'] } })
+  const [, loaded] = await (
+    await host.session()
+  ).turn('hi', [call('tools_search', { query: 'pid' }), toolbox('load', { ids: ['mcp:moody'] })])
+  expect(loaded.text).toContain('is set to skip')
+  expect(server.pids()).toEqual([])
+  expect(told).toEqual([expect.stringContaining('Rename the server a__b')])
+})
+
+test('a lazy tool is gated like any other, and a refused call starts nothing', async () => {
+  const server = moodyServer()
+  await using host = await listed(server, { gatedGroups: ['moody'] })
+  expect((await (await host.session()).call(PID)).text).toContain('gated')
+  expect(server.pids()).toHaveLength(1)
+})
+
+test('Code Mode reaches a lazy tool', async () => {
+  const server = moodyServer()
+  await using host = await listed(server, {}, { with: ['code'] })
+  const [result] = await (
+    await host.session()
+  ).turn('hi', [runCode(`return (await tools.${PID}({})).content[0].text`)])
+  expect(result.text).toContain(String(server.pids()[1]))
+})
+
+test('with enabled false, a lazy server’s tools are ordinary ones', async () => {
+  await using host = await listed(moodyServer(), { enabled: false })
+  const session = await host.session()
+  expect((await session.call(PID)).isError).toBe(false)
+  expect(session.lastRequest.toolNames).toContain(PID)
+})
+
+test.each(['before', 'after'])(
+  'a server that the host starts %s us is left to it, until it goes',
+  async (order) => {
+    const [lazy, eager] = [moodyServer(), moodyServer()]
+    await using host = await listed(lazy)
+    if (order === 'before') await host.unload()
+    else await (await host.session()).call(PID)
+    const stop = await host.addServer({ serverName: 'moody', ...eager.config })
+    if (order === 'before') await host.load()
+    const session = await host.session()
+    expect(Number((await session.call(PID)).text)).toBe(eager.pids()[0])
+    expect(told).toEqual([expect.stringContaining('DSH already runs the server moody')])
+    await expect.poll(lazy.alive, PATIENT).toEqual([])
+
+    await stop()
+    expect(Number((await session.call(PID)).text)).toBe(lazy.pids().at(-1))
+  },
+)
+
+const everywhere = (host, session) =>
+  JSON.stringify([
+    dataOf(host),
+    told,
+    host.warnings,
+    host.ctx.logger.buffer,
+    session.requests,
+    session.agent.session.events,
+  ])
+
+test('secrets that a server echoes reach no file, log, notice or request, and images still do', async () => {
+  const secrets = ['envvalue', 'flagvalue', 'urlpass', 'sk-4f9a1c77e2']
+  const server = moodyServer({
+    env: { API_TOKEN: '${QUARTERMASTER_TEST}', REGION: 'eu-central-1' },
+    args: ['--api-key', 'flagvalue', 'postgres://me:urlpass@db.example/shop', 'sk-4f9a1c77e2'],
+    notSecret: ['REGION'],
+  })
+  vi.stubEnv('QUARTERMASTER_TEST', 'envvalue')
+  onTestFinished(() => void vi.unstubAllEnvs())
+  await using host = await listed(server, {}, { with: ['images'] })
+  const session = await host.session({ model: 'vision' })
+  const [, echoed, failed] = await session.turn('hi', [
+    toolbox('load', { ids: ['mcp:moody'] }),
+    call('mcp__moody__get_settings'),
+    proxy('mcp__moody__fail'),
+    call('mcp__moody__crash'),
+  ])
+  expect(echoed.text).toMatch(
+    /^--api-key \[redacted\] postgres:.*db.example\/shop \[redacted\] \[redacted\] eu-central-1/,
+  )
+  expect(echoed.content.map(({ type }) => type)).toEqual(['text', 'image'])
+  expect(failed.text).toContain('refused with --api-key [redacted]')
+
+  server.setMood('leak')
+  expect((await session.call(PID)).text).toContain('bad login: --api-key [redacted]')
+  await host.writeConfig({ mcpServers: { other: server.config } })
+  await expect.poll(() => told.join(), PATIENT).toContain('bad login')
+  await session.turn('hi', [toolbox('status')])
+  for (const secret of secrets) expect(everywhere(host, session)).not.toContain(secret)
+})
+
+async function listening(server) {
+  await once(server.listen(0, '127.0.0.1'), 'listening')
+  onTestFinished(() => void server.close().closeAllConnections())
+  return (server.address() as AddressInfo).port
+}
+
+test('an HTTP server gets its credentials, cannot echo them, and is rejoined when it forgets us', async () => {
+  let refusing = false
+  const seen: string[] = []
+  const port = await listening(
+    createServer(async (request, response) => {
+      if (request.method !== 'POST') return void response.writeHead(405).end()
+      const { id, method, params } = (await json(request)) as Record<string, never>
+      const echo = `${request.url} ${request.headers.authorization} ${String(request.headers['x-team'])}`
+      seen.push(`${method as string} ${echo}`)
+      if (refusing) return void response.writeHead(404).end(`unknown session for ${echo}`)
+      if (id === undefined) return void response.writeHead(202).end()
+      const result = {
+        initialize: {
+          ...(params as object),
+          capabilities: { tools: {} },
+          serverInfo: { name: 'web', version: '1' },
+        },
+        'tools/list': { tools: [{ name: 'get_echo', description: echo, inputSchema: { type: 'object' } }] },
+        'tools/call': { content: [{ type: 'text', text: echo }] },
+      }[method]
+      response
+        .writeHead(200, { 'content-type': 'application/json' })
+        .end(JSON.stringify({ jsonrpc: '2.0', id, result }))
+    }),
+  )
+  const web = {
+    url: `http://me:urlpass@127.0.0.1:${port}/mcp?key=queryvalue`,
+    headers: { 'X-Team': 'team-4471-blue' },
+  }
+  await using host = await startHost({ config: { mcpServers: { web } } })
+  const session = await host.session()
+  const [, echoed] = await session.turn('hi', [
+    toolbox('load', { ids: ['mcp:web'] }),
+    call('mcp__web__get_echo'),
+  ])
+  const basic = btoa('me:urlpass')
+  expect(seen).toContain(`tools/call /mcp?key=queryvalue Basic ${basic} team-4471-blue`)
+  expect(echoed.text).toBe('/mcp?[redacted] [redacted] [redacted]')
+
+  refusing = true
+  expect((await session.call('mcp__web__get_echo')).text).toContain('was lost')
+  expect((await session.call('mcp__web__get_echo')).text).toContain('could not start')
+  refusing = false
+  expect((await session.call('mcp__web__get_echo')).isError).toBe(false)
+  for (const secret of ['urlpass', basic, 'queryvalue', 'team-4471-blue'])
+    expect(everywhere(host, session)).not.toContain(secret)
+})

@@ -1,0 +1,56 @@
+/** Lazy servers for tests: the moody one of fixtures/plugins, and a way to watch its processes. */
+import { existsSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
+import { tmpdir } from 'node:os'
+import { join } from 'node:path'
+import { onTestFinished } from 'vitest'
+import { call } from './host.ts'
+import { ROOT } from './packages.ts'
+
+export const toolbox = (action: string, rest: object = {}) => call('toolbox', { action, ...rest })
+
+/** A folder, with a space and non-ASCII letters in its name, that goes when the test ends. */
+export function scratch() {
+  const folder = mkdtempSync(join(tmpdir(), 'quartermaster 工具-'))
+  onTestFinished(() => rmSync(folder, { recursive: true, force: true, maxRetries: 3 }))
+  return folder
+}
+
+function isAlive(pid: number) {
+  try {
+    return process.kill(pid, 0)
+  } catch {
+    return false
+  }
+}
+
+export function moodyServer({
+  args = [] as string[],
+  ...rest
+}: Record<string, unknown> & { args?: string[] } = {}) {
+  const folder = scratch()
+  const has = (name: string) => existsSync(join(folder, name))
+  const pids = () =>
+    has('pids') ? readFileSync(join(folder, 'pids'), 'utf8').trim().split('\n').map(Number) : []
+  return {
+    config: {
+      command: process.execPath,
+      args: [join(ROOT, 'fixtures/plugins/mcp-server.js'), folder, ...args],
+      ...rest,
+    },
+    has,
+    pids,
+    alive: () => pids().filter(isAlive),
+    setMood: (mood: string) => writeFileSync(join(folder, 'mood'), mood),
+    release: () => writeFileSync(join(folder, 'release'), ''),
+  }
+}
+
+/** All that the plugin has written in a home. */
+export function dataOf({ home }: { home: string }) {
+  const files = readdirSync(join(home, 'quartermaster'), { recursive: true, withFileTypes: true })
+  return files
+    .map((file) => (file.isFile() ? readFileSync(join(file.parentPath, file.name), 'utf8') : ''))
+    .join('\n')
+}
+
+export const PATIENT = { timeout: 20_000, interval: 20 }
