@@ -60,7 +60,7 @@ export function difference(before: readonly string[], after: readonly string[]) 
 }
 
 export const differenceText = ({ added, removed }: ReturnType<typeof difference>): string =>
-  [added.length > 0 && `+ ${some(added)}`, removed.length > 0 && `− ${some(removed)}`]
+  [added.length > 0 && `+ ${some(added, 2)}`, removed.length > 0 && `− ${some(removed, 2)}`]
     .filter(Boolean)
     .join('; ')
 

@@ -68,7 +68,9 @@ export function table(headings: string[], rows: Cell[][]): string[] {
   )
   const columns = headings.map((_, column) => ({
     width: cells.reduce((widest, row) => Math.max(widest, row[column]?.width ?? 0), 0),
-    right: rows.some((row) => typeof row[column] === 'number'),
+    right: rows.some(
+      ({ [column]: cell }) => typeof cell === 'number' || (typeof cell === 'string' && /^\d+%$/.test(cell)),
+    ),
   }))
   return cells.map((row) =>
     columns
@@ -82,3 +84,10 @@ export function table(headings: string[], rows: Cell[][]): string[] {
       .trimEnd(),
   )
 }
+
+/** A titled table after a blank line, or nothing if it has no rows. */
+export const section = (title: string, headings: string[], rows: Cell[][]): string[] =>
+  rows.length > 0 ? ['', paint('bold', title), ...table(headings, rows)] : []
+
+export const size = (bytes: number): string =>
+  bytes < 1e6 ? `${Math.ceil(bytes / 1e3)} kB` : `${(bytes / 1e6).toFixed(1)} MB`

@@ -1,5 +1,6 @@
 /** The commands and their options. Each command's code loads only when it runs. */
-import { Command, CommanderError, InvalidArgumentError } from 'commander'
+import { Command, CommanderError, InvalidArgumentError, Option } from 'commander'
+import type { Wanted } from '../../machines/moment.ts'
 import manifest from '../../package.json' with { type: 'json' }
 import { addToolboxCommands } from '../toolbox/cli.ts'
 import { examples, EXIT, lazily } from './action.ts'
@@ -11,7 +12,19 @@ function count(text: string): number {
   return Number(text)
 }
 
+function point(text: string): Wanted {
+  const [, first, step] = /^#?(\d{1,15})(?:\.(\d{1,15}))?$/.exec(text) ?? []
+  if (text === 'end') return text
+  if (!first || Number(first) === 0)
+    throw new InvalidArgumentError('Give a turn and step such as 3.2, an entry number, or "end".')
+  return step ? { turn: Number(first), step: Number(step) } : { n: Number(first) }
+}
+
+const at = (about: string) =>
+  new Option('--at <point>', `${about}: turn.step, an entry number, or "end"`).argParser(point)
+
 function addSessionCommands(program: Command): void {
+  const timeline = ['tool', 'group', 'follow']
   program
     .command('sessions')
     .description('list recent sessions')
@@ -21,10 +34,97 @@ function addSessionCommands(program: Command): void {
     .action(lazily(async () => (await import('./sessions.ts')).sessions))
   program
     .command('replay')
-    .description('show a session by turn and step')
+    .description('show a session by turn and step, or decide it again')
     .argument(...SESSION)
-    .addHelpText('after', examples('replay', 'replay 3f2a'))
+    .option('--tool <name>', 'only what bears on this tool')
+    .option('--group <name>', 'only what bears on this group')
+    .option('-f, --follow', 'keep printing as the session goes on')
+    .addOption(at('show the whole state at one point').conflicts([...timeline, 'verify', 'config']))
+    .addOption(
+      new Option('--verify', 'derive every table again and compare it with what the host sent').conflicts([
+        ...timeline,
+        'config',
+      ]),
+    )
+    .addOption(
+      new Option('--config <file>', 'what if the session had run under this config').conflicts(timeline),
+    )
+    .addHelpText(
+      'after',
+      examples(
+        'replay',
+        'replay 3f2a --group github',
+        'replay --at 3.2',
+        'replay --follow',
+        'replay --verify',
+        'replay --config other.json',
+      ),
+    )
     .action(lazily(async () => (await import('./replay.ts')).replay))
+  program
+    .command('why')
+    .description('say whether a tool was on the table and could run, and what decided')
+    .argument('<tool>', 'a tool, with or without its server, or a group')
+    .argument(...SESSION)
+    .addOption(at('when (default: the end)'))
+    .addHelpText('after', examples('why create_issue', 'why email_send 3f2a --at 3.2'))
+    .action(lazily(async () => (await import('./why.ts')).why))
+  program
+    .command('report')
+    .description('write a session as one self-contained HTML page')
+    .argument(...SESSION)
+    .option('-o, --output <file>', 'where to write it (default: quartermaster-<session>.html)')
+    .addHelpText('after', examples('report', 'report 3f2a -o session.html'))
+    .action(lazily(async () => (await import('./report.ts')).report))
+}
+
+function addSurveyCommands(program: Command): void {
+  const only = ['[session]', 'only this session and its subagents'] as const
+  program
+    .command('audit')
+    .description("price DSH's own session logs, and estimate the bill with this plugin")
+    .option('--days <count>', 'only sessions active in the last so many days', count)
+    .option('--config <file>', 'estimate under this config')
+    .option('--all', 'list every group, unused tool and rebuild')
+    .addHelpText('after', examples('audit', 'audit --days 30 --all'))
+    .action(lazily(async () => (await import('./audit.ts')).audit))
+  program
+    .command('stats')
+    .description('show requests, cache hits, rebuilds and savings')
+    .argument(...only)
+    .option('--days <count>', 'only the last so many days', count)
+    .addHelpText('after', examples('stats', 'stats --days 7', 'stats 3f2a --json'))
+    .action(lazily(async () => (await import('./stats.ts')).stats))
+  program
+    .command('review')
+    .description('suggest tools to pin and groups to hide')
+    .option('--write', 'show the suggestions, then apply them to loadout-config.json')
+    .option('-y, --yes', 'do not ask first')
+    .addHelpText('after', examples('review', 'review --write'))
+    .action(lazily(async () => (await import('./review.ts')).review))
+  program
+    .command('tasks')
+    .description('list tasks with their groups and cost')
+    .argument(...only)
+    .option('-n, --limit <count>', 'how many to list', count, 20)
+    .addHelpText('after', examples('tasks', 'tasks 3f2a'))
+    .action(lazily(async () => (await import('./stats.ts')).tasks))
+}
+
+function addUpkeepCommands(program: Command): void {
+  program
+    .command('doctor')
+    .description('check the host, plugins, config, journals and disk use')
+    .addHelpText('after', examples('doctor', 'doctor --json'))
+    .action(lazily(async () => (await import('./doctor.ts')).doctor))
+  program
+    .command('prune')
+    .description('remove old journals, keeping their counts and all promotions')
+    .requiredOption('--older-than <days>', 'remove sessions that have been idle for longer', count)
+    .option('--dry-run', 'only say what would go')
+    .option('-y, --yes', 'do not ask first')
+    .addHelpText('after', examples('prune --older-than 90 --dry-run', 'prune --older-than 90'))
+    .action(lazily(async () => (await import('./prune.ts')).prune))
 }
 
 function createProgram(): Command {
@@ -40,6 +140,8 @@ function createProgram(): Command {
       `${examples('audit', 'replay', 'why create_issue --at 3.2', 'report')}\n\nExit codes: 0 done, 1 a check found a problem, 2 the command could not run.`,
     )
   addSessionCommands(program)
+  addSurveyCommands(program)
+  addUpkeepCommands(program)
   addToolboxCommands(program)
   return program
 }

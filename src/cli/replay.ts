@@ -1,10 +1,44 @@
+import { setTimeout as delay } from 'node:timers/promises'
+import type { Paths } from '../../adapters/paths.ts'
+import type { Wanted } from '../../machines/moment.ts'
+import type { Summary } from '../../machines/stats.ts'
 import type { Invocation } from './action.ts'
 import { Library } from './library.ts'
 import { print } from './output.ts'
-import { jsonArray, jsonLine, Reader, textWriter } from './timeline.ts'
+import { jsonArray, jsonLine, type Nested, Reader, textWriter } from './timeline.ts'
 
-export async function replay({ args: [id], paths, json }: Invocation) {
+interface Options {
+  at?: Wanted
+  tool?: string
+  group?: string
+  follow?: boolean
+  verify?: boolean
+  config?: string
+}
+
+const POLL_MS = 250
+
+async function showTimeline(library: Library, root: Summary, paths: Paths, options: Options, json: boolean) {
+  const filtered = options.tool !== undefined || options.group !== undefined
+  const keeps = filtered ? (await import('./filter.ts')).filterOf(library, root, options) : () => true
+  const reader = new Reader()
+  const format: (nested: Nested) => string | undefined = json ? jsonLine : textWriter()
+  const news = (current: Library) => reader.read(current, root.session).filter(keeps)
+  if (json && !options.follow) return print(jsonArray(news(library).map(jsonLine)))
+  await print(news(library).map(format))
+  while (options.follow) {
+    await delay(POLL_MS)
+    // Made anew, to find subagents that have started since.
+    await print(news(new Library(paths)).map(format))
+  }
+}
+
+export async function replay({ args: [id], options, paths, json }: Invocation<Options>) {
   const library = new Library(paths)
-  const lines = new Reader().read(library, library.find(id).session)
-  await print(json ? jsonArray(lines.map(jsonLine)) : lines.map(textWriter()))
+  const root = library.find(id)
+  if (options.at) await (await import('./state.ts')).showState(library, root.session, options.at, json)
+  else if (options.verify) await (await import('./compare.ts')).verify(library, root, json)
+  else if (options.config !== undefined)
+    await (await import('./compare.ts')).whatIf(library, root, options.config, json)
+  else await showTimeline(library, root, paths, options, json)
 }

@@ -1,0 +1,30 @@
+import { FileProblem, readTextFile } from '../../adapters/config/jsonc.ts'
+import { parseSettings } from '../../adapters/config/parse.ts'
+import { errorText } from '../../adapters/files.ts'
+import type { Config } from '../../machines/config.ts'
+import { jsonText } from './output.ts'
+
+/** A config to try out. A misspelt key is an error here, or the trial would silently test nothing. */
+export function readConfig(path: string): Config {
+  try {
+    const text = readTextFile(path)
+    if (text === undefined) throw new Error('there is no such file')
+    const { config, warnings } = parseSettings(text)
+    if (warnings.length > 0) throw new FileProblem(warnings)
+    if (!config.enabled) throw new Error('"enabled" is false, which leaves nothing to decide')
+    return config
+  } catch (error) {
+    throw new Error(`${path}: ${errorText(error)}`)
+  }
+}
+
+/** A key a line, and a rule a line. */
+export function configText(changes: Partial<Config>): string {
+  const value = (given: unknown) =>
+    Array.isArray(given) && jsonText(given).length > 80
+      ? `[\n${given.map((item) => `    ${jsonText(item)}`).join(',\n')}\n  ]`
+      : jsonText(given)
+  return `{\n${Object.entries(changes)
+    .map(([key, given]) => `  "${key}": ${value(given)}`)
+    .join(',\n')}\n}`
+}
