@@ -1,0 +1,66 @@
+/** The settings as the server has them, with the user's unsaved edits on top. */
+import { useState } from 'react'
+import type { Config } from '../../../machines/config.ts'
+import type { Settings } from '../settings.ts'
+import { type Answer, ask, type Failure } from './api.ts'
+
+export type Key = keyof Config
+
+/** `before` is what the user saw when the edit began. */
+type Draft = ReadonlyMap<Key, { value: unknown; before: unknown }>
+
+/** DSH shuts its settings on Escape, so edits are kept until the page unloads. */
+let kept: Draft = new Map()
+
+export const same = (a: unknown, b: unknown): boolean => JSON.stringify(a) === JSON.stringify(b)
+
+export function useEditor(settings: Settings, show: (saved: Settings) => void) {
+  const [draft, setDraft] = useState(kept)
+  const [outcome, setOutcome] = useState<{ error?: Failure; saved?: boolean; busy?: boolean }>({})
+  const keep = (next: Draft) => setDraft((kept = next))
+
+  async function write(send: (version: string) => Promise<Answer<Settings>>): Promise<boolean> {
+    setOutcome({ busy: true })
+    const { data, error } = await send(settings.version)
+    if (data) show(data)
+    setOutcome({ error, saved: !error })
+    return !error
+  }
+
+  return {
+    ...outcome,
+    settings,
+    edited: [...draft.keys()],
+    /** Edited here, and since then changed in the file too. */
+    conflicts: [...draft]
+      .filter(([key, { before }]) => !same(before, settings.config[key]))
+      .map(([key]) => key),
+    value: <K extends Key>(key: K) => (draft.get(key)?.value ?? settings.config[key]) as Config[K],
+    write,
+    forgetOutcome: () => setOutcome({}),
+
+    set(key: Key, value: unknown) {
+      const next = new Map(draft)
+      if (same(value, settings.config[key])) next.delete(key)
+      else next.set(key, { value, before: draft.get(key)?.before ?? settings.config[key] })
+      keep(next)
+      setOutcome({})
+    },
+
+    discard() {
+      keep(new Map())
+      setOutcome({})
+    },
+
+    async save() {
+      const changes = Object.fromEntries(
+        [...draft].map(([key, { value }]) => [key, same(value, settings.defaults[key]) ? null : value]),
+      )
+      if (!(await write((version) => ask('save', { version, changes })))) return
+      // What was typed while the save was on its way is still unsaved.
+      keep(new Map([...kept].filter(([key, edit]) => edit !== draft.get(key))))
+    },
+  }
+}
+
+export type Editor = ReturnType<typeof useEditor>

@@ -1,0 +1,73 @@
+/** Everything that the panel and the badge may ask. The client takes its types from this table. */
+import { z } from 'zod'
+import { Refused } from '../../adapters/dsh/web.ts'
+import { command } from '../../machines/events.ts'
+import { applySuggestions } from '../../machines/review.ts'
+import { planTask, previewOf } from '../../machines/tasks.ts'
+import type { Runtime } from '../runtime/runtime.ts'
+import type { Toolbox } from '../toolbox/index.ts'
+import { groupRows, placeGroup, previewRule } from './groups.ts'
+import { NewSession } from './new-session.ts'
+import { parse } from './parse.ts'
+import { Sessions } from './sessions.ts'
+import { save, settingsOf } from './settings.ts'
+import { usageOf } from './usage.ts'
+
+const name = z.string().max(1000)
+/** Of the config file as the user saw it. */
+const version = z.string()
+const suggestion = z.object({ action: z.enum(['pin', 'unpin', 'hide']), target: name })
+
+function operation<Shape extends z.ZodRawShape, Output>(
+  shape: Shape,
+  run: (input: z.infer<z.ZodObject<Shape>>) => Output,
+) {
+  const schema = z.strictObject(shape)
+  return (input: z.input<typeof schema>) => run(parse(schema, input))
+}
+
+function operationsOf(runtime: Runtime, toolbox: Toolbox) {
+  const sessions = new Sessions(runtime)
+  const fresh = new NewSession(runtime)
+  return {
+    settings: operation({}, () => settingsOf(runtime)),
+    save: operation({ version, changes: z.unknown() }, (input) =>
+      save(runtime, input.changes, input.version),
+    ),
+    groups: operation({}, async () => groupRows(runtime, await fresh.state(), await toolbox.items())),
+    place: operation(
+      { version, id: z.string().regex(/^(group|mcp|skill):./), place: z.enum(['visible', 'hidden', 'skip']) },
+      (input) => save(runtime, placeGroup(runtime.config, input.id, input.place), input.version),
+    ),
+    'rule.preview': operation({ rule: z.unknown(), earlier: z.array(z.unknown()).max(1000) }, async (input) =>
+      previewRule(await fresh.state(), input.rule, input.earlier),
+    ),
+    usage: operation({}, async () => usageOf(runtime, await fresh.state())),
+    apply: operation({ version, suggestions: z.array(suggestion).max(1000) }, async (input) => {
+      const chosen = input.suggestions.map((one) => ({ ...one, calls: 0, tokens: 0, saving: 0 }))
+      return save(runtime, applySuggestions(await fresh.state(), chosen), input.version)
+    }),
+
+    sessions: operation({ only: name.optional() }, ({ only }) => sessions.list(only)),
+    session: operation({ session: name }, ({ session }) => sessions.detail(session)),
+    command: operation({ session: name, command }, (input) => sessions.run(input.session, input.command)),
+    'task.preview': operation(
+      { session: name, groups: z.array(name).max(1000), force: z.boolean() },
+      (input) => previewOf(planTask(sessions.state(input.session), input, Date.now())),
+    ),
+  }
+}
+
+export type Operations = ReturnType<typeof operationsOf>
+
+export function endpoint(runtime: Runtime, toolbox: Toolbox): (body: unknown) => Promise<unknown> {
+  const operations = new Map(Object.entries(operationsOf(runtime, toolbox)))
+  const request = z.strictObject({ op: z.string(), input: z.unknown().default({}) })
+  return async (body) => {
+    const { op, input } = parse(request, body)
+    const run = operations.get(op)
+    if (!run) throw new Refused(400, 'UNKNOWN_OP', `op must be one of ${[...operations.keys()].join(', ')}.`)
+    runtime.readConfig()
+    return run(input as never)
+  }
+}

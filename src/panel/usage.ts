@@ -1,0 +1,30 @@
+import { allTotals, summaries } from '../../adapters/journal/summaries.ts'
+import { review } from '../../machines/review.ts'
+import type { State } from '../../machines/state.ts'
+import { dayOf, statsOf, windowStart } from '../../machines/stats.ts'
+import type { Runtime } from '../runtime/runtime.ts'
+
+const TOP_TOOLS = 20
+const LATEST_REBUILDS = 50
+
+/** What all sessions of this home did in the review window. */
+export function recentUse({ journals, home, config }: Runtime) {
+  const sessions = summaries(journals)
+  const totals = allTotals(sessions, home.read())
+  const since = windowStart(Date.now(), config.reviewWindowDays)
+  return { sessions, totals, since, stats: statsOf(totals, since) }
+}
+
+export function usageOf(runtime: Runtime, state: State) {
+  const { sessions, totals, since, stats } = recentUse(runtime)
+  const rebuilds = sessions.flatMap((summary) => summary.rebuilds).filter(({ at }) => dayOf(at) >= since)
+  return {
+    since,
+    windowDays: state.config.reviewWindowDays,
+    stats: { ...stats, tools: stats.tools.slice(0, TOP_TOOLS) },
+    rebuilds: rebuilds.sort((a, b) => b.at - a.at).slice(0, LATEST_REBUILDS),
+    suggestions: review(state, totals, Date.now()),
+  }
+}
+
+export type Usage = ReturnType<typeof usageOf>

@@ -1,0 +1,111 @@
+import { expect, test } from 'vitest'
+import { createIssue, loadout, TRACKER } from '../support/cast.ts'
+import { call } from '../support/host.ts'
+import { journalOf } from '../support/journal.ts'
+import { startEndpoint } from '../support/panel-endpoint.ts'
+
+const TOOLS = [...TRACKER, 'email_send', 'kanban_add', 'web_fetch', 'bash']
+const create = call(createIssue.name, { title: 'x' })
+
+async function start(options = {}) {
+  const web = await startEndpoint({ tools: TOOLS, ...options })
+  const session = await web.session()
+  return Object.assign(web, {
+    mine: session,
+    view: ({ id } = session) => web.ask('session', { session: id }),
+    run: (command: object) => web.ask('command', { session: session.id, command }),
+  })
+}
+
+test('a blank session shows the table that it will send, and gets no journal from being looked at', async () => {
+  await using web = await start()
+  await web.view()
+  await web.save({ neverHide: [createIssue.name] })
+  const [brief] = await web.ask('sessions', { only: web.mine.id })
+  await web.ask('task.preview', { session: web.mine.id, groups: ['tracker'], force: false })
+  expect(journalOf(web, web.mine).entries).toEqual([])
+  await web.mine.turn()
+  expect(web.mine.lastRequest.toolNames).toContain(createIssue.name)
+  expect(brief.tools.onTable).toBe(web.mine.lastRequest.toolNames.length)
+})
+
+test('a reopened session and a fork show their cut before they run, and their journals stay as they were', async () => {
+  await using web = await start()
+  await web.mine.turn('hi', [call('web_fetch')])
+  const fork = await web.mine.fork()
+  await web.mine.close()
+  const before = journalOf(web, web.mine).entries
+  const resumed = await web.resume(web.mine.id)
+  expect((await web.view(resumed)).cut.tool).toBe('web_fetch')
+  expect((await web.view(fork)).cut.tool).toBe('web_fetch')
+  expect(journalOf(web, resumed).entries).toEqual(before)
+  expect(journalOf(web, fork).entries).toEqual([])
+})
+
+test('a command acts on its own session only, and is the user’s consent', async () => {
+  await using web = await start()
+  const other = await web.session()
+  const { groups } = await web.run({ action: 'activate', group: 'email', ttlSeconds: 600 })
+  expect(groups.find(({ name }) => name === 'email')).toMatchObject({
+    granted: true,
+    lease: { secondsLeft: expect.closeTo(600, -2) },
+  })
+  expect((await other.call('email_send')).isError).toBe(true)
+  expect((await web.mine.call('email_send')).isError).toBe(false)
+  await web.run({ action: 'deactivate', group: 'email' })
+  expect((await web.mine.call('email_send')).isError).toBe(true)
+})
+
+test('a change to a warm session shows as pending, with its cost', async () => {
+  await using web = await start()
+  await web.mine.turn()
+  const { pending } = await web.run({ action: 'activate', group: 'tracker' })
+  expect(pending).toMatchObject({ add: TRACKER.map(({ name }) => name), free: false })
+  expect(pending.rebuildTokens).toBeGreaterThan(0)
+})
+
+test('a release in mid-turn lets the next outbound call run', async () => {
+  await using web = await start()
+  const release = async () => (await web.run({ action: 'release' }), create)
+  const results = await web.mine.turn('hi', [call('web_fetch'), create, release])
+  expect(results.map(({ isError }) => isError)).toEqual([false, true, false])
+  expect((await web.run({ action: 'release' })).code).toBe('NOT_CUT')
+})
+
+test('a task does what its preview said', async () => {
+  await using web = await start()
+  await web.mine.turn()
+  const task = { groups: ['tracker'], force: true }
+  const preview = await web.ask('task.preview', { session: web.mine.id, ...task })
+  expect(preview.cost.costTokens).toBeGreaterThan(0)
+  await web.run({ action: 'task.start', ...task })
+  await web.mine.turn()
+  expect(web.mine.lastRequest.toolNames).toHaveLength(preview.willKeep)
+  expect(web.mine.lastRequest.toolNames).toContain(createIssue.name)
+  expect((await web.run({ action: 'task.end' })).task).toBeUndefined()
+})
+
+test('in a manual session the model’s activations and tasks ask first', async () => {
+  await using web = await start({ with: ['approval'] })
+  web.human.approves = false
+  await web.run({ action: 'manual', on: true })
+  await web.mine.turn('hi', [
+    loadout('activate', { group: 'tracker' }),
+    call('task_start', { groups: ['tracker'] }),
+  ])
+  expect(web.human.approvals).toHaveLength(2)
+  expect((await web.view()).task).toBeUndefined()
+})
+
+test('usage counts calls and rebuilds, and an applied suggestion goes away', async () => {
+  await using web = await start()
+  await web.mine.turn('hi', [create, loadout('activate', { group: 'tracker', now: true })])
+  await (await web.session()).turn('hi', [create])
+  const { stats, rebuilds, suggestions } = await web.ask('usage')
+  expect(stats.requests).toBe(5)
+  expect(stats.tools[0]).toEqual({ tool: createIssue.name, calls: 2 })
+  expect(rebuilds).toMatchObject([{ cause: 'asked', ours: true }])
+  expect(suggestions).toMatchObject([{ action: 'pin', target: createIssue.name }])
+  expect((await web.edit('apply', { suggestions })).config.neverHide).toEqual([createIssue.name])
+  expect((await web.ask('usage')).suggestions).toEqual([])
+})
