@@ -1,7 +1,7 @@
 /** What a recorded request would have used under another table. The history is the same, but for searches. */
 import { sentBytes } from './billing.ts'
 import { billOf, hitCost, priceOf } from './cost.ts'
-import type { EntryOf, Observation, Usage } from './events.ts'
+import { type EntryOf, type Observation, OUR_CAUSES, type Usage } from './events.ts'
 import type { Recording } from './recording.ts'
 import type { State } from './state.ts'
 import { tokensOf } from './table.ts'
@@ -11,6 +11,7 @@ const SEARCH_TOKENS = 400
 const SEARCH_OUTPUT_TOKENS = 30
 /** Token counts are estimates, and providers cache in blocks. */
 const MOST = 0.8
+const MAX_LEFT = 64
 
 const promptOf = ({ input, cached, written }: Usage): number => input + cached + written
 
@@ -21,6 +22,8 @@ const schemasCached = (state: State, { cached }: Usage): boolean =>
 function isMasked({ table }: State, tool: string): boolean {
   return table !== undefined && !table.tools.includes(tool)
 }
+
+const prefixOf = ({ table }: State) => JSON.stringify([table?.tools, table?.catalog])
 
 /** Whether the schemas or the catalog differ from those of the request before. */
 function moved(last: State | undefined, { table, cold }: State): boolean {
@@ -34,9 +37,16 @@ export class Repricing {
   /** The latest recorded request that did nothing but search. */
   #search?: { cost: number; hits: Set<string>; verdict?: 'needed' | 'spared' }
   #searchedThisStep = false
+  /** Tables that were left, with the tokens that the provider still holds for a return to each. */
+  readonly #left = new Map<string, number>()
 
   constructor(other: Recording) {
     this.#other = other
+  }
+
+  /** A subagent's first request finds its parent's schemas in the cache. */
+  startFrom({ recorded, other }: { recorded: State; other: State }): void {
+    this.#last = { recorded, other }
   }
 
   /** Whether a change to the recorded prompt may be the recorded table's own doing. */
@@ -103,19 +113,28 @@ export class Repricing {
   }
 
   #usage(recorded: State, usage: Usage): Usage {
-    const other = this.#other.state
     const size = (state: State) => sentBytes(state) + state.meter.carriedBytes
-    const growth = tokensOf(recorded, size(other) - size(recorded))
+    const growth = tokensOf(recorded, size(this.#other.state) - size(recorded))
     const prompt = Math.max(0, promptOf(usage) + growth)
-    const [movedThen, movesNow] = [moved(this.#last?.recorded, recorded), moved(this.#last?.other, other)]
-    let cached = schemasCached(recorded, usage) ? usage.cached + growth : usage.cached
-    if (movesNow && !movedThen) cached = 0
-    else if (movedThen && !movesNow) {
-      if (!other.cold) cached = other.meter.promptTokens ?? 0
-      else cached = other.cold === 'compaction' ? tokensOf(recorded, sentBytes(other)) : 0
-    }
-    cached = Math.max(0, Math.min(cached, prompt))
+    const cached = Math.max(0, Math.min(this.#cached(recorded, usage, growth), prompt))
     const written = Math.round((prompt - cached) * (usage.written / (usage.input + usage.written || 1)))
     return { cached, written, input: prompt - cached - written, output: usage.output }
+  }
+
+  #cached(recorded: State, usage: Usage, growth: number): number {
+    const other = this.#other.state
+    const last = this.#last
+    const [movedThen, movesNow] = [moved(last?.recorded, recorded), moved(last?.other, other)]
+    if (this.#left.size >= MAX_LEFT || (other.cold && !OUR_CAUSES.some((ours) => ours === other.cold)))
+      this.#left.clear()
+    else if (last && movesNow) this.#left.set(prefixOf(last.other), other.meter.promptTokens ?? 0)
+
+    if (movesNow && !(movedThen && prefixOf(recorded) === prefixOf(other)))
+      return this.#left.get(prefixOf(other)) ?? 0
+    if (movedThen && !movesNow) {
+      const schemas = tokensOf(recorded, sentBytes(other))
+      return other.cold ? (other.cold === 'compaction' ? schemas : 0) : (other.meter.promptTokens ?? schemas)
+    }
+    return schemasCached(recorded, usage) ? usage.cached + growth : usage.cached
   }
 }

@@ -111,6 +111,7 @@ export class WhatIf {
         return
       }
       case 'inherited':
+        if (this.#parent) this.#repricing.startFrom(this.#parent)
         return other.observe(this.#fromParent(inheritance) ?? entry)
       case 'child.read':
         return toolIn(this.other, entry.tool)?.readsWeb === false ? undefined : other.observe(entry)

@@ -4,13 +4,15 @@ import type { Column, Lane, Run } from '../../machines/lanes.ts'
 import type { ReportData } from './data.ts'
 
 const ROW = 20
-const LABEL_WIDTH = 150
+const TOP = 12
 const LABEL_CHARS = 18
 const TOKENS_HEIGHT = 200
 const FONT = '12px system-ui, sans-serif'
 const BANDS = ['task', 'cut'] as const
 
 const colour = (name: string) => getComputedStyle(document.documentElement).getPropertyValue(`--${name}`)
+
+const AXIS = { stroke: () => colour('faint'), font: FONT, ticks: { show: false }, grid: { show: false } }
 
 /** The name of a run's colour, which the legend and the details share. */
 export const toneOf = ({ state, onTable }: Run): string =>
@@ -61,6 +63,12 @@ function brush(plot: uPlot) {
 }
 type Brush = ReturnType<typeof brush>
 
+interface Plot {
+  options: Pick<uPlot.Options, 'height' | 'series' | 'scales' | 'axes'>
+  values: number[][]
+  draw: (pen: Brush, plot: uPlot) => void
+}
+
 function drawLanes(pen: Brush, columns: Column[], lanes: Lane[]): void {
   for (const [row, band] of BANDS.entries()) {
     const fill = colour(band)
@@ -87,25 +95,76 @@ function drawRebuilds(pen: Brush, plot: uPlot, columns: Column[]): void {
     if (rebuilt) pen.sign(ink, index, plot.valToPos(cached + uncached, 'y') - 8, '▼')
 }
 
-export interface Charts {
-  select(column: number): void
+function lanePlot({ columns, lanes }: ReportData, labels: string[], margin: number): Plot {
+  const rows = labels.map((_, row) => row + 0.5)
+  return {
+    options: {
+      height: labels.length * ROW + TOP,
+      series: [{}, {}],
+      scales: { y: { range: [0, labels.length], dir: -1 } },
+      axes: [{ show: false }, { ...AXIS, size: margin, splits: () => rows, values: () => labels }],
+    },
+    // Out of range: the lanes are drawn by hand, on uPlot's scales.
+    values: [columns.map(() => -1)],
+    draw: (pen) => drawLanes(pen, columns, lanes),
+  }
 }
 
+function tokenPlot({ columns }: ReportData, margin: number): Plot {
+  const compact = new Intl.NumberFormat('en-US', { notation: 'compact', maximumFractionDigits: 1 })
+  const bar = (name: string): uPlot.Series => ({
+    fill: () => colour(name),
+    width: 0,
+    paths: uPlot.paths.bars!({ size: [0.8, Infinity, 1] }),
+    points: { show: false },
+  })
+  const stepAxis: uPlot.Axis = {
+    ...AXIS,
+    size: 28,
+    space: 48,
+    incrs: [1, 10, 100, 1000, 10_000].flatMap((power) => [power, 2 * power, 5 * power]),
+    values: (_plot, splits) =>
+      splits.map((index) => (columns[index] ? `${columns[index].turn}.${columns[index].step}` : '')),
+  }
+  const tokenAxis: uPlot.Axis = {
+    ...AXIS,
+    size: margin,
+    grid: { stroke: () => colour('line'), width: 1 },
+    values: (_plot, splits) => splits.map((tokens) => (tokens === 0 ? '0 tokens' : compact.format(tokens))),
+  }
+  return {
+    options: {
+      height: TOKENS_HEIGHT,
+      // The cached part is drawn over the whole, which stacks them.
+      series: [{}, bar('uncached'), bar('cached')],
+      scales: { y: { range: (_plot, _least, most) => [0, (most || 1) * 1.15] } },
+      axes: [stepAxis, tokenAxis],
+    },
+    values: [columns.map(({ cached, uncached }) => cached + uncached), columns.map(({ cached }) => cached)],
+    draw: (pen, plot) => drawRebuilds(pen, plot, columns),
+  }
+}
+
+/** Returns the function that highlights a step. */
 export function drawCharts(
   parent: HTMLElement,
-  { columns, lanes }: ReportData,
+  data: ReportData,
   onPick: (column: number) => void,
-): Charts {
+): (column: number) => void {
+  const { columns, lanes } = data
   let selected = -1
-  const plots: uPlot[] = []
-  const steps = columns.map((_, index) => index)
-  const axis = { stroke: () => colour('faint'), font: FONT, ticks: { show: false }, grid: { show: false } }
+  const labels = [
+    ...BANDS,
+    ...lanes.map(({ name }) => (name.length > LABEL_CHARS ? `${name.slice(0, LABEL_CHARS - 1)}…` : name)),
+  ]
+  const ruler = Object.assign(document.createElement('canvas').getContext('2d')!, { font: FONT })
+  const margin = Math.ceil(Math.max(56, ...labels.map((label) => ruler.measureText(label).width))) + 12
+  const wholeSteps: uPlot.Range.Function = (_plot, from, to) => [
+    Math.max(0, Math.round(from)) - 0.5,
+    Math.min(columns.length - 1, Math.round(to)) + 0.5,
+  ]
 
-  const add = (
-    options: Partial<uPlot.Options> & Pick<uPlot.Options, 'height' | 'series'>,
-    data: number[][],
-    draw: (pen: Brush, plot: uPlot) => void,
-  ) => {
+  const plots = [lanePlot(data, labels, margin), tokenPlot(data, margin)].map(({ options, values, draw }) => {
     const decorate = (plot: uPlot) => {
       const pen = brush(plot)
       pen.clipped(() => {
@@ -119,92 +178,26 @@ export function drawCharts(
       {
         ...options,
         width: parent.clientWidth,
-        padding: [4, 12, 0, 0],
+        padding: [TOP, 12, 0, 0],
         legend: { show: false },
         cursor: { y: false, points: { show: false }, sync: { key: 'steps' }, drag: { dist: 8 } },
-        scales: {
-          ...options.scales,
-          x: {
-            time: false,
-            range: (_plot, from, to) => [
-              Math.max(0, Math.round(from)) - 0.5,
-              Math.min(columns.length - 1, Math.round(to)) + 0.5,
-            ],
-          },
-        },
+        scales: { ...options.scales, x: { time: false, range: wholeSteps } },
         hooks: { draw: [decorate] },
       },
-      [steps, ...data],
+      [columns.map((_, index) => index), ...values],
       parent,
     )
     plot.over.addEventListener('click', ({ offsetX }) => onPick(Math.round(plot.posToVal(offsetX, 'x'))))
-    plots.push(plot)
-  }
-
-  const labels = [
-    ...BANDS,
-    ...lanes.map(({ name }) => (name.length > LABEL_CHARS ? `${name.slice(0, LABEL_CHARS - 1)}…` : name)),
-  ]
-  add(
-    {
-      height: labels.length * ROW + 4,
-      series: [{}, {}],
-      scales: { y: { range: [0, labels.length], dir: -1 } },
-      axes: [
-        { show: false },
-        { ...axis, size: LABEL_WIDTH, splits: () => labels.map((_, row) => row + 0.5), values: () => labels },
-      ],
-    },
-    [steps.map(() => -1)],
-    (pen) => drawLanes(pen, columns, lanes),
-  )
-
-  const compact = new Intl.NumberFormat('en-US', { notation: 'compact' })
-  const bar = (name: string): uPlot.Series => ({
-    fill: () => colour(name),
-    width: 0,
-    paths: uPlot.paths.bars!({ size: [0.8, Infinity, 1] }),
-    points: { show: false },
+    return plot
   })
-  add(
-    {
-      height: TOKENS_HEIGHT,
-      // The cached part is drawn over the whole, which stacks them.
-      series: [{}, bar('uncached'), bar('cached')],
-      scales: { y: { range: (_plot, _least, most) => [0, (most || 1) * 1.15] } },
-      axes: [
-        {
-          ...axis,
-          size: 28,
-          space: 40,
-          incrs: [1, 10, 100, 1000, 10_000].flatMap((power) => [power, 2 * power, 5 * power]),
-          values: (_plot, splits) =>
-            splits.map((index) => (columns[index] ? `${columns[index].turn}.${columns[index].step}` : '')),
-        },
-        {
-          ...axis,
-          size: LABEL_WIDTH,
-          grid: { stroke: () => colour('line'), width: 1 },
-          values: (_plot, splits) =>
-            splits.map(
-              (tokens, index) => compact.format(tokens) + (index === splits.length - 1 ? ' tokens' : ''),
-            ),
-        },
-      ],
-    },
-    [columns.map(({ cached, uncached }) => cached + uncached), columns.map(({ cached }) => cached)],
-    (pen, plot) => drawRebuilds(pen, plot, columns),
-  )
 
   const redraw = () => plots.forEach((plot) => plot.redraw(false))
-  new ResizeObserver(() =>
-    plots.forEach((plot) => plot.setSize({ width: parent.clientWidth, height: plot.height })),
-  ).observe(parent)
+  const resize = () =>
+    plots.forEach((plot) => plot.setSize({ width: parent.clientWidth, height: plot.height }))
+  new ResizeObserver(resize).observe(parent)
   matchMedia('(prefers-color-scheme: dark)').addEventListener('change', redraw)
-  return {
-    select(column) {
-      selected = column
-      redraw()
-    },
+  return (column) => {
+    selected = column
+    redraw()
   }
 }

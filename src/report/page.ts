@@ -70,6 +70,8 @@ function details({ columns, lanes }: ReportData, index: number): HTMLElement[] {
   const events = lines.map(({ n, type, text }) =>
     element('li', type.replace('.', '-'), element('span', 'faint', `#${n}`), text),
   )
+  const busy = ({ used, refused }: Lane) => Number(used.includes(index) || refused.includes(index))
+  const busyFirst = lanes.toSorted((a, b) => busy(b) - busy(a))
   const headings = ['Group', 'State', 'On table', 'Why'].map((text) => element('th', 'tight', text))
   return [
     element('div', '', element('p', 'summary', summary), element('ol', '', ...events)),
@@ -77,7 +79,7 @@ function details({ columns, lanes }: ReportData, index: number): HTMLElement[] {
       'table',
       '',
       element('thead', '', element('tr', '', ...headings)),
-      element('tbody', '', ...lanes.map((lane) => groupRow(lane, index))),
+      element('tbody', '', ...busyFirst.map((lane) => groupRow(lane, index))),
     ),
   ]
 }
@@ -105,7 +107,7 @@ function show(data: ReportData): void {
   )
 
   let selected = 0
-  const charts = drawCharts(plots, data, select)
+  const highlight = drawCharts(plots, data, select)
   function select(index: number): void {
     const column = columns[index]
     if (!column) return
@@ -114,7 +116,7 @@ function show(data: ReportData): void {
     panel.replaceChildren(...details(data, index))
     earlier.disabled = index === 0
     later.disabled = index === columns.length - 1
-    charts.select(index)
+    highlight(index)
   }
   earlier.onclick = () => select(selected - 1)
   later.onclick = () => select(selected + 1)
