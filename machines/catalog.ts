@@ -9,27 +9,22 @@ const MAX_GROUPS = 200
 
 /** Up to three short names that between them say the most different words. */
 function sample(tools: Tool[]): string[] {
-  const words = (name: string) => name.toLowerCase().split(/[_-]/)
-  const frequency = Map.groupBy(
-    tools.flatMap((tool) => words(tool.shortName)),
+  let candidates = tools.map(({ shortName: name }) => ({ name, words: name.toLowerCase().split(/[_-]/) }))
+  const unsaid = Map.groupBy(
+    candidates.flatMap(({ words }) => words),
     String,
   )
-  const weight = (name: string) =>
-    words(name).reduce((sum, word) => sum + (frequency.get(word)?.length ?? 0), 0) / name.length
-  let candidates = tools.map((tool) => tool.shortName)
   const picked: string[] = []
-  for (let room = SAMPLE_CHARS; picked.length < 3;) {
-    candidates = candidates.filter(
-      (name) => !picked.includes(name) && (picked.length === 0 || name.length <= room),
+  for (let room = SAMPLE_CHARS; picked.length < 3 && candidates.length > 0;) {
+    const weights = candidates.map(
+      ({ name, words }) =>
+        words.reduce((sum, word) => sum + (unsaid.get(word)?.length ?? 0), 0) / name.length,
     )
-    const best = candidates.reduce<string | undefined>(
-      (a, b) => (a === undefined || weight(b) > weight(a) ? b : a),
-      undefined,
-    )
-    if (best === undefined) break
-    picked.push(best)
-    room -= best.length
-    for (const word of words(best)) frequency.delete(word)
+    const best = candidates[weights.reduce((top, weight, at) => (weight > weights[top]! ? at : top), 0)]!
+    picked.push(best.name)
+    room -= best.name.length
+    for (const word of best.words) unsaid.delete(word)
+    candidates = candidates.filter(({ name }) => name !== best.name && name.length <= room)
   }
   return picked
 }

@@ -1,10 +1,9 @@
 /** The one search index, shared by all agents, and each agent's view of it. */
-import { summaries } from '../../adapters/journal/summaries.ts'
 import { isOffered } from '../../machines/groups.ts'
 import { rosterOf } from '../../machines/roster.ts'
-import { statsOf } from '../../machines/stats.ts'
 import type { ToolSpec } from '../../machines/tool.ts'
 import { type SearchEntry, type SearchHit, SearchIndex } from '../search/index.ts'
+import { Habits } from './habits.ts'
 import type { Runtime } from './runtime.ts'
 import type { Session } from './session.ts'
 
@@ -17,18 +16,20 @@ export interface Hit extends SearchHit {
 
 export class Finder {
   readonly shelves = new Set<Shelf>()
+  readonly habits: Habits
   readonly #runtime: Runtime
   readonly #index = new SearchIndex()
   readonly #entryOf = new WeakMap<ToolSpec, SearchEntry>()
   readonly #views = new WeakMap<object, { roster: object; entries: SearchEntry[] }>()
   #indexed = new Map<string, SearchEntry>()
-  #uses?: Map<string, number>
 
   constructor(runtime: Runtime) {
     this.#runtime = runtime
+    this.habits = new Habits(runtime)
   }
 
   async find(session: Session, query: string, limit: number): Promise<Hit[]> {
+    await this.habits.load()
     const shelved = (await Promise.all([...this.shelves].map((shelf) => shelf(session)))).flat()
     const indexed = this.#include(session, shelved)
     const { state } = session
@@ -38,12 +39,11 @@ export class Finder {
       const tool = tools.get(name)
       return tool ? isOffered(state, tool) && !(tool.ours && tool.pinned) : others.has(name)
     }
-    const uses = (this.#uses ??= this.#pastUses())
     const hits = await this.#index.search(query, {
       limit,
       allow,
       synonyms: state.config.synonyms,
-      uses: (name) => uses.get(name) ?? 0,
+      uses: (name) => this.habits.sessionsWith([name]),
     })
     return hits.flatMap((hit) => (indexed.has(hit.name) ? [{ ...hit, entry: indexed.get(hit.name)! }] : []))
   }
@@ -73,13 +73,5 @@ export class Finder {
     })
     this.#views.set(specs, { roster, entries })
     return entries
-  }
-
-  /** Read once: habits change slowly, and a search must not wait for the disk. */
-  #pastUses(): Map<string, number> {
-    const past = this.#runtime.contain('reading past use', () =>
-      statsOf(summaries(this.#runtime.journals).map(({ totals }) => totals)),
-    )
-    return new Map(past?.tools.map(({ tool, calls }) => [tool, calls]))
   }
 }

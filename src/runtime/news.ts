@@ -4,8 +4,9 @@ import { catalogLine, hiddenGroups } from '../../machines/catalog.ts'
 import { rosterOf } from '../../machines/roster.ts'
 import { canHide } from '../../machines/wanted.ts'
 import type { Finder } from './finder.ts'
+import { hintedTools } from './hints.ts'
 import type { Session } from './session.ts'
-import { show } from './showing.ts'
+import { show, toolLine } from './showing.ts'
 
 function lateGroups({ state, news }: Session): string[] {
   const { table } = state
@@ -30,7 +31,17 @@ function freshCut({ state, news }: Session): string[] {
     : []
 }
 
-export async function takeNews(session: Session, _said: string, _finder: Finder): Promise<string> {
-  const text = [...session.news.notes.splice(0), ...lateGroups(session), ...freshCut(session)].join('\n')
-  return text && show(session, text)
+function hints(session: Session, tools: string[]): string[] {
+  const lines = tools.map((name) => toolLine(session, name, 'signature'))
+  return lines.length > 0 ? ['Tools that may fit, through tools_call:', ...lines] : []
+}
+
+export async function takeNews(session: Session, said: string, finder: Finder): Promise<string> {
+  // Started here so that it is done by the time the model searches.
+  void finder.habits.load()
+  finder.habits.note(session)
+  const hinted = await hintedTools(session, said, finder)
+  const news = [...session.news.notes.splice(0), ...lateGroups(session), ...freshCut(session)]
+  const text = [...news, ...hints(session, hinted)].join('\n')
+  return text && show(session, text, hinted)
 }

@@ -1,6 +1,7 @@
 /** Puts signatures before the model, and keeps count of what that adds to the history. */
 import { access } from '../../machines/access.ts'
 import { plain } from '../../machines/text.ts'
+import type { ToolSpec } from '../../machines/tool.ts'
 import { signature, summary } from '../search/signature.ts'
 import type { Session } from './session.ts'
 
@@ -13,10 +14,15 @@ function accessNote(session: Session, name: string): string {
     : ` [blocked: ${verdict.obstacles[0].reason}]`
 }
 
+const signatures = new WeakMap<ToolSpec, string>()
+
+const signatureOf = (spec: ToolSpec) =>
+  signatures.get(spec) ?? signatures.set(spec, signature(spec)).get(spec)!
+
 /** A tool's line in a result: its signature, or just its name and purpose. */
 export function toolLine(session: Session, name: string, form: 'signature' | 'summary'): string {
   const spec = session.specs.get(name)
-  return spec ? (form === 'signature' ? signature(spec) : summary(spec)) + accessNote(session, name) : name
+  return spec ? (form === 'signature' ? signatureOf(spec) : summary(spec)) + accessNote(session, name) : name
 }
 
 /** Records `text`, which holds the signatures of `tools`, as shown, and returns it. */
@@ -29,11 +35,14 @@ export function showSignatures(session: Session, lead: string, tools: string[]):
   return show(session, [lead, ...tools.map((name) => toolLine(session, name, 'signature'))].join('\n'), tools)
 }
 
+export const isUnseen = (session: Session, name: string): boolean =>
+  session.isMasked(name) && !session.state.shown.has(name)
+
 const BUDGET_BYTES = 8000
 
 /** Signatures for tools that the model cannot see yet. Past a budget, the rest are only named. */
 export function showUnseen(session: Session, lead: string, names: string[]): string {
-  const unseen = names.filter((name) => session.isMasked(name) && !session.state.shown.has(name))
+  const unseen = names.filter((name) => isUnseen(session, name))
   let bytes = 0
   const fitting = unseen.filter(
     (name) => bytes < BUDGET_BYTES && (bytes += toolLine(session, name, 'signature').length),

@@ -11,7 +11,7 @@ export interface SearchOptions {
   /** The agent's view. A tool outside it is never returned. */
   readonly allow?: (name: string) => boolean
   readonly synonyms?: Synonyms
-  /** The user's own calls of a tool. */
+  /** How many of the user's latest sessions used a tool. */
   readonly uses?: (name: string) => number
 }
 

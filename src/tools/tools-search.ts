@@ -3,6 +3,7 @@ import type { OwnTool } from '../../adapters/dsh/calls.ts'
 import { groupsOf } from '../../machines/groups.ts'
 import { nearest, plain } from '../../machines/text.ts'
 import type { Finder, Hit } from '../runtime/finder.ts'
+import { guessesFrom, worthShowing } from '../runtime/guesses.ts'
 import type { Runtime } from '../runtime/runtime.ts'
 import type { Session } from '../runtime/session.ts'
 import { show, toolLine } from '../runtime/showing.ts'
@@ -17,13 +18,16 @@ interface Line {
   signed?: string
 }
 
+const signed = (session: Session, name: string): Line => ({
+  text: toolLine(session, name, 'signature'),
+  signed: name,
+})
+
 function lineOf(session: Session, { name, named, entry }: Hit, isConfident: boolean): Line {
   if (!session.tool(name)) return { text: summary(entry) }
   if (!session.isMasked(name)) return { text: `${name}: in your tool list` }
   if (session.state.shown.has(name) && !named) return { text: `${name}: signature shown above` }
-  return isConfident
-    ? { text: toolLine(session, name, 'signature'), signed: name }
-    : { text: toolLine(session, name, 'summary') }
+  return isConfident ? signed(session, name) : { text: toolLine(session, name, 'summary') }
 }
 
 function noMatch({ state }: Session, query: string): Line {
@@ -31,6 +35,34 @@ function noMatch({ state }: Session, query: string): Line {
   return {
     text: `No match for "${plain(query, 60)}". Nearest groups: ${plain(nearest(query, names, 5).join(', '))}.`,
   }
+}
+
+function queriesIn(text: string): string[] {
+  const parts = text.split(/[;；\n]/).map((part) => part.trim())
+  const queries = [...new Set(parts)].filter(Boolean)
+  return queries.length > 0 && queries.length <= MAX_QUERIES ? queries : [text]
+}
+
+function answer(session: Session, { habits }: Finder, results: Map<string, Hit[]>): string {
+  const lines = new Map<string, Line>()
+  for (const [query, hits] of results) {
+    session.observe({ type: 'searched', query: plain(query, 300), hits: hits.map((hit) => hit.name) })
+    if (hits.length === 0) lines.set(query, noMatch(session, query))
+    const sure = confident(hits)
+    for (const [rank, hit] of hits.entries()) {
+      if (!lines.get(hit.name)?.signed) lines.set(hit.name, lineOf(session, hit, rank < sure))
+    }
+  }
+  const guesses = [...results.values()]
+    .flatMap((hits) => guessesFrom(session, habits, hits))
+    .filter(([name]) => !lines.get(name)?.signed)
+  for (const name of worthShowing(session, guesses)) lines.set(name, signed(session, name))
+  const all = [...lines.values()]
+  return show(
+    session,
+    all.map(({ text }) => text).join('\n'),
+    all.flatMap((line) => line.signed ?? []),
+  )
 }
 
 export function toolsSearch(runtime: Runtime, finder: Finder): OwnTool {
@@ -41,27 +73,13 @@ export function toolsSearch(runtime: Runtime, finder: Finder): OwnTool {
     input: z.object({ query: z.string().trim().min(1).max(2000), limit: z.number().optional() }),
     parallel: true,
     async run({ query, limit = 5 }, session) {
-      const parts = query
-        .split(/[;；\n]/)
-        .map((part) => part.trim())
-        .filter(Boolean)
-      const queries = parts.length > 0 && parts.length <= MAX_QUERIES ? parts : [query]
-      const lines = new Map<string, Line>()
-      for (const one of queries) {
-        const hits = await finder.find(session, one, Math.min(10, Math.max(1, Math.round(limit))))
-        session.observe({ type: 'searched', query: plain(one, 300), hits: hits.map((hit) => hit.name) })
-        if (hits.length === 0) lines.set(one, noMatch(session, one))
-        const sure = confident(hits)
-        for (const [rank, hit] of hits.entries()) {
-          if (!lines.get(hit.name)?.signed) lines.set(hit.name, lineOf(session, hit, rank < sure))
-        }
+      const results = new Map<string, Hit[]>()
+      for (const one of queriesIn(query)) {
+        // A model that spells out a hidden tool's whole name has made its choice.
+        const wanted = session.isMasked(one) ? 1 : Math.min(10, Math.max(1, Math.round(limit)))
+        results.set(one, await finder.find(session, one, wanted))
       }
-      const all = [...lines.values()]
-      return show(
-        session,
-        all.map(({ text }) => text).join('\n'),
-        all.flatMap(({ signed }) => signed ?? []),
-      )
+      return answer(session, finder, results)
     },
   })
 }
