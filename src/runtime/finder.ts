@@ -53,7 +53,7 @@ export class Finder {
     const wanted = [this.#toolEntries(session), shelved]
     if (wanted.every((entries) => entries.every((entry) => this.#indexed.get(entry.name) === entry)))
       return this.#indexed
-    const lists = new Set([...this.#runtime.sessions.map((other) => this.#toolEntries(other))])
+    const lists = new Set(this.#runtime.sessions.map((other) => this.#toolEntries(other)))
     this.#indexed = new Map([...lists, ...wanted].flat().map((entry) => [entry.name, entry]))
     this.#index.sync([...this.#indexed.values()])
     return this.#indexed
