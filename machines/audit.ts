@@ -133,12 +133,18 @@ export class Audit {
       entry: (entry) => tally(ledger.estimate, entry),
       attempt: (_subject, _recorded, { rule }) => rule && ledger.questions.push(rule),
     })
-    const journal: Recording = new Recording((entry: Entry) => {
+    const book = (entry: Entry) => {
       if (entry.type === 'opened') ledger = new Ledger()
-      else if (entry.type === 'request') carry(ledger.carriage, journal.state, entry.usage)
+      else if (entry.type === 'request') carry(ledger.carriage, whatIf.recorded, entry.usage)
       else if (entry.type === 'rebuild' && entry.tokens > 0) ledger.rebuilds.push(entry)
       tally(ledger.actual, entry)
-      whatIf.add(entry)
+    }
+    // The what-if already follows the state of what it is fed.
+    const journal = new Recording(book, {
+      get state() {
+        return whatIf.recorded
+      },
+      send: (entry) => whatIf.add(entry),
     })
     journal.record([{ type: 'config', config: this.#config }])
     let whole = true

@@ -3,14 +3,20 @@ import { consequences } from './consequences.ts'
 import type { Entry, Observation, SessionEvent } from './events.ts'
 import type { State } from './state.ts'
 
+interface Follower {
+  readonly state: State
+  send(entry: Entry): unknown
+}
+
 /** A journal that is written in memory only: of what would have happened, or of what happened without us. */
 export class Recording {
   /** The stamp for what follows. Entries share that of their source, so each can be traced to it. */
   stamp = { n: 0, at: 0, seq: 0 }
-  readonly #actor = new AgentActor()
+  readonly #actor: Follower
   readonly #listener: (entry: Entry) => void
 
-  constructor(listener: (entry: Entry) => void) {
+  constructor(listener: (entry: Entry) => void, actor: Follower = new AgentActor()) {
+    this.#actor = actor
     this.#listener = listener
   }
 

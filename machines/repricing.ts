@@ -28,6 +28,7 @@ const prefixOf = ({ table }: State) => JSON.stringify([table?.tools, table?.cata
 /** Whether the schemas or the catalog differ from those of the request before. */
 function moved(last: State | undefined, { table, cold }: State): boolean {
   if (!last?.table || !table) return false
+  if (last.table === table) return cold === 'tools'
   return cold === 'tools' || last.table.catalog !== table.catalog || !sameList(last.table.tools, table.tools)
 }
 

@@ -1,5 +1,4 @@
 import { statSync } from 'node:fs'
-import { ConfigFile } from '../../adapters/config/config-file.ts'
 import { findLogs, hasSqliteStore } from '../../adapters/dsh/log-files.ts'
 import { readSessionLog } from '../../adapters/dsh/session-logs.ts'
 import { errorCode, errorText } from '../../adapters/files.ts'
@@ -9,7 +8,7 @@ import { dayOf, type Stats, windowStart } from '../../machines/stats.ts'
 import { plain } from '../../machines/text.ts'
 import { CAUSES, counted, some } from '../../machines/timeline.ts'
 import type { Invocation } from './action.ts'
-import { configText, readConfig } from './config.ts'
+import { configText, openConfig, readConfig } from './config.ts'
 import { shortener } from './library.ts'
 import { answer, number, paint, percent, section, time } from './output.ts'
 import { withProgress } from './progress.ts'
@@ -146,8 +145,7 @@ export async function audit({
   paths,
   json,
 }: Invocation<{ days?: number; config?: string; all?: boolean }>) {
-  const config =
-    options.config === undefined ? new ConfigFile(paths).settings.config : readConfig(options.config)
+  const config = options.config === undefined ? openConfig(paths).settings.config : readConfig(options.config)
   const logs = findLogs(paths.home)
   const since = options.days ? windowStart(Date.now(), options.days) : ''
   const first = readLogs('Reading', logs, config, since)

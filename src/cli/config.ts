@@ -1,8 +1,17 @@
+import { ConfigFile } from '../../adapters/config/config-file.ts'
 import { FileProblem, readTextFile } from '../../adapters/config/jsonc.ts'
 import { parseSettings } from '../../adapters/config/parse.ts'
 import { errorText } from '../../adapters/files.ts'
+import type { Paths } from '../../adapters/paths.ts'
 import type { Config } from '../../machines/config.ts'
 import { jsonText } from './output.ts'
+
+/** The home's own config. Advice that started from a stale one would mislead. */
+export function openConfig(paths: Paths): ConfigFile {
+  const file = new ConfigFile(paths)
+  if (file.errors.length > 0) throw new Error(`${file.path}: ${new FileProblem(file.errors).message}`)
+  return file
+}
 
 /** A config to try out. A misspelt key is an error here, or the trial would silently test nothing. */
 export function readConfig(path: string): Config {

@@ -41,6 +41,11 @@ export class Library {
     this.sessions = withProgress('Indexing', (progress) => summaries(this.journals, progress))
   }
 
+  /** Whether there is a journal of which this library has seen no entry. */
+  get hasGrown(): boolean {
+    return this.journals.folders().length !== this.sessions.filter(({ startedAt }) => startedAt > 0).length
+  }
+
   get emptyText(): string {
     return `No session has a journal in ${plain(this.#home, 500)}. Pass --home if DSH keeps its files elsewhere; "quartermaster audit" reads DSH's own logs.`
   }

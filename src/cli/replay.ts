@@ -28,8 +28,9 @@ async function showTimeline(library: Library, root: Summary, paths: Paths, optio
   await print(news(library).map(format))
   while (options.follow) {
     await delay(POLL_MS)
-    // Made anew, to find subagents that have started since.
-    await print(news(new Library(paths)).map(format))
+    // A new journal may be a subagent's.
+    if (library.hasGrown) library = new Library(paths)
+    await print(news(library).map(format))
   }
 }
 

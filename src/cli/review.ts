@@ -1,9 +1,7 @@
-import { ConfigFile } from '../../adapters/config/config-file.ts'
-import { FileProblem } from '../../adapters/config/jsonc.ts'
 import { applySuggestions, review as suggest } from '../../machines/review.ts'
 import { plain } from '../../machines/text.ts'
 import type { Invocation } from './action.ts'
-import { configText } from './config.ts'
+import { configText, openConfig } from './config.ts'
 import { confirmed } from './confirm.ts'
 import { Library } from './library.ts'
 import { answer, paint, print, section } from './output.ts'
@@ -11,8 +9,7 @@ import { momentOf } from './state.ts'
 import { totalsOf } from './stats.ts'
 
 export async function review({ options, paths, json }: Invocation<{ write?: boolean; yes?: boolean }>) {
-  const file = new ConfigFile(paths)
-  if (file.errors.length > 0) throw new Error(`${file.path}: ${new FileProblem(file.errors).message}`)
+  const file = openConfig(paths)
   const { config } = file.settings
   const library = new Library(paths)
   // The latest session says which tools the host has now.

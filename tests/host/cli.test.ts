@@ -237,6 +237,9 @@ it('runs as documented after "dsh plugin add", on the logs and journals of the f
   const run = (...args: string[]) =>
     dsh.run('plugin', '--profile', 'headless', 'exec', 'quartermaster', ...args)
   expect(await run('replay', '--verify')).toContain('Verified: the table of 2 requests')
+  expect(await run('--help')).toContain('Usage: quartermaster')
+  await run('report', '-o', './session.html')
+  expect(readFileSync(join(dsh.workspace, 'session.html'), 'utf8')).toContain('call glob')
   expect(await run('doctor')).toContain('Installed in headless')
   expect(JSON.parse(await run('audit', '--json'))).toMatchObject({
     sessions: 1,
