@@ -1,13 +1,33 @@
-import { defineConfig } from 'vitest/config'
+import { join } from 'node:path'
+import { defineConfig, type Plugin } from 'vitest/config'
+import { OTHER_HOST } from './tests/support/packages.ts'
+
+/** Takes every host package from the DSH under test, and never from this checkout. */
+const otherHost = (folder: string): Plugin => ({
+  name: 'other-host',
+  enforce: 'pre',
+  async resolveId(id, _importer, options) {
+    if (!id.startsWith('@deepseek-ai/')) return undefined
+    return (
+      (await this.resolve(id, join(folder, 'package.json'), options)) ??
+      this.error(`${id} is not in ${folder}`)
+    )
+  },
+})
 
 export default defineConfig({
+  plugins: OTHER_HOST ? [otherHost(OTHER_HOST)] : [],
   test: {
     testTimeout: 60_000,
     hookTimeout: 120_000,
     projects: [
       {
         extends: true,
-        test: { name: 'node', include: ['tests/**/*.test.ts'], exclude: ['tests/browser/**'] },
+        test: {
+          name: 'node',
+          include: [`tests/${OTHER_HOST ? 'host/' : ''}**/*.test.ts`],
+          exclude: ['tests/browser/**'],
+        },
       },
       {
         extends: true,

@@ -2,7 +2,7 @@ import type { Context } from '@deepseek-ai/cordis'
 import type { Agent } from '@deepseek-ai/dsh-agent'
 import { scopeParentOf } from '@deepseek-ai/dsh-scope'
 import { sameList } from '../../machines/text.ts'
-import { eventsOf, seedLengthOf } from './port.ts'
+import { eventsOf, parentOf, seedLengthOf } from './port.ts'
 import type { Registry, ToolList } from './registry.ts'
 
 export type { Agent }
@@ -25,13 +25,13 @@ export class HostAgent {
   #mask?: { deny: readonly string[]; lift: () => void }
 
   constructor(ctx: Context, registry: Registry, agent: Agent) {
-    const { origin, parentSession, cwd } = agent.session.header
+    const { origin, cwd } = agent.session.header
     this.#ctx = ctx
     this.#registry = registry
     this.raw = agent
     this.id = agent.id
     this.subagent = origin === 'subagent'
-    this.parent = parentSession
+    this.parent = parentOf(ctx, agent.session)
     this.cwd = cwd
   }
 
@@ -88,7 +88,7 @@ export class HostAgent {
   /** The new mask goes on before the old one comes off, so a failure leaves a whole mask, never half. */
   mask(deny: readonly string[]): void {
     const old = this.#mask
-    if (sameList(deny, old?.deny ?? [])) return
+    if (sameList(deny, old?.deny ?? []) || (deny.length > 0 && !this.#registry.abilities.masks)) return
     this.#registry.masking(() => {
       this.#mask = deny.length > 0 ? { deny, lift: this.raw.ctx.tools.restrict({ deny }) } : undefined
       old?.lift()

@@ -5,7 +5,8 @@ import type { JsonValue, ToolDefinition, ToolExecution, ToolRunContext } from '@
 import type { Via } from '../../machines/events.ts'
 import type { ToolSpec } from '../../machines/tool.ts'
 import type { Agent, HostAgent } from './agent.ts'
-import { executeNested } from './port.ts'
+import { calledTool, type Execute, executorOf, toolOf } from './port.ts'
+import type { Registry } from './registry.ts'
 
 export interface Call {
   agent?: Agent
@@ -58,31 +59,54 @@ export interface OwnTool extends ToolSpec {
 export const textOf = (content: readonly ContentBlock[]): string =>
   content.flatMap((block) => (block.type === 'text' ? [block.text] : [])).join('\n')
 
+const ACTIVATE_INSTEAD = 'Activate its group with loadout, then call it by name in a later step.'
+
 export class Calls {
   readonly #ctx: Context
+  readonly #registry: Registry
   readonly #adopted: WeakMap<Agent, HostAgent>
   readonly #calls = new WeakMap<object, Call>()
   /** Forwarded calls in flight, by the ids that we gave them. */
   readonly #forwarded = new Map<string, Pick<Call, 'via' | 'callId'>>()
   #serial = 0
+  #executor?: Promise<Execute>
 
-  constructor(ctx: Context, adopted: WeakMap<Agent, HostAgent>) {
+  constructor(ctx: Context, registry: Registry, adopted: WeakMap<Agent, HostAgent>) {
+    this.#registry = registry
     this.#ctx = ctx
     this.#adopted = adopted
   }
 
   listen(hooks: CallHooks): void {
     const ctx = this.#ctx
+    const guarded = new WeakSet<object>()
     // First in line, so that nobody is asked to approve a call that we then refuse.
     ctx.on(
       'tools/pre-execute',
       async (exec, next) => {
-        const reason = await hooks.beforeCall(this.#callOf(exec))
-        return reason === undefined ? next() : { kind: 'deny', reason }
+        const call = this.#callOf(exec)
+        const refusal = await hooks.beforeCall(call)
+        if (refusal !== undefined) return { kind: 'deny', reason: refusal }
+        const decision = await next()
+        if (this.#registry.abilities.guards || decision.kind === 'deny') return decision
+        // With no guard to rely on, the last word is spoken here.
+        guarded.add(exec)
+        const reason = hooks.guard(call)
+        return reason === undefined ? decision : { kind: 'deny', reason }
       },
       { prepend: true },
     )
-    ctx.tools.guard((exec) => hooks.guard(this.#callOf(exec)))
+    ctx.tools.guard?.((exec) => (guarded.has(exec) ? undefined : hooks.guard(this.#callOf(exec))))
+    ctx.on('tools/post-execute', async (exec, result, next) => {
+      const decision = await next()
+      const text = result.error?.info?.code === 'UNKNOWN_TOOL' ? this.#wayTo(this.#callOf(exec)) : undefined
+      if (text === undefined || decision.kind !== 'accept') return decision
+      return {
+        kind: 'accept',
+        content: [{ type: 'text', text }],
+        additionalContexts: decision.additionalContexts,
+      }
+    })
     ctx.on('tools/result', (exec, result): undefined => {
       hooks.afterCall(this.#callOf(exec), !result.isError)
     })
@@ -113,8 +137,23 @@ export class Calls {
     }
   }
 
+  /** Later hosts fix a step's tools as it starts, so a hidden one cannot be called there by its own name. */
+  #wayTo({ agent, name, via }: Call): string | undefined {
+    if (via !== 'direct' || name === 'tools_call' || !agent || !this.#registry.has(agent, name))
+      return undefined
+    if (!toolOf(this.#ctx, 'tools_call', agent)) return undefined
+    const way = this.#registry.abilities.proxies
+      ? `Run it with tools_call: ${JSON.stringify({ name, args: {} })}, with its parameters in args.`
+      : ACTIVATE_INSTEAD
+    return `Error: that tool is not in your tool list, so nothing ran. ${way}`
+  }
+
   #callOf(exec: Readonly<ToolExecution>): Call {
-    const call = this.#calls.get(exec) ?? {
+    const known = this.#calls.get(exec)
+    if (known) return known
+    const definition = calledTool(exec)
+    if (definition || exec.parent !== undefined) this.#registry.meet(exec.agent, exec.name, definition)
+    const call: Call = {
       agent: exec.agent,
       name: exec.name,
       args: exec.arguments,
@@ -128,13 +167,17 @@ export class Calls {
   }
 
   async #forward(exec: ToolRunContext, name: string, args: unknown, via: Via): Promise<Forwarded> {
+    // An unproven call might run outside the session's sandbox.
+    if (!this.#registry.abilities.proxies)
+      throw new Error(`Nothing ran: this DSH cannot run one tool through another. ${ACTIVATE_INSTEAD}`)
+    const execute = await (this.#executor ??= executorOf(this.#ctx))
     const { agent, rootCallId, token, signal } = exec
     const callId = `${exec.callId}:via:${++this.#serial}` as CallId
     // The host looks the tool up before any hook runs. Unmasked any later, an MCP tool loses its images.
     if (agent) this.#adopted.get(agent)?.unmask(name)
     this.#forwarded.set(callId, { via, callId: rootCallId })
     // Without the agent and the parent token, the tool would escape the session's sandbox and directory.
-    const result = await executeNested(this.#ctx, {
+    const result = await execute({
       callId,
       rootCallId,
       name,

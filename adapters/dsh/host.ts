@@ -5,6 +5,7 @@ import type { SessionId } from '@deepseek-ai/dsh-session'
 import { type Agent, HostAgent } from './agent.ts'
 import { type CallHooks, Calls, type OwnTool } from './calls.ts'
 import { type Answer, askUser, type Question } from './consent.ts'
+import { toolOf } from './port.ts'
 import { Registry } from './registry.ts'
 import { listenToSteps, type StepHooks } from './steps.ts'
 
@@ -26,7 +27,7 @@ export class Host {
   constructor(ctx: Context) {
     this.ctx = ctx
     this.registry = new Registry(ctx)
-    this.#calls = new Calls(ctx, this.#adopted)
+    this.#calls = new Calls(ctx, this.registry, this.#adopted)
   }
 
   listen(steps: StepHooks, calls: CallHooks): void {
@@ -35,7 +36,7 @@ export class Host {
   }
 
   hasTool(name: string): boolean {
-    return this.ctx.tools.get(name) !== undefined
+    return toolOf(this.ctx, name) !== undefined
   }
 
   /** The packages that the profile loads, whether or not they have started yet. */

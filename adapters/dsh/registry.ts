@@ -5,8 +5,8 @@ import { scopeParentOf } from '@deepseek-ai/dsh-scope'
 import type { ToolDefinition } from '@deepseek-ai/dsh-tools'
 import { isReadOnly } from '../../machines/read-only.ts'
 import { sameList } from '../../machines/text.ts'
-import type { Inventory, ToolFacts, ToolSpec } from '../../machines/tool.ts'
-import { definitionsOf } from './port.ts'
+import { type Inventory, splitName, type ToolFacts, type ToolSpec } from '../../machines/tool.ts'
+import { definitionsOf, looksLikeLoader } from './port.ts'
 
 export type { ToolDefinition }
 
@@ -21,6 +21,13 @@ export type Spec = ToolSpec & Pick<ToolDefinition, 'isConcurrencySafe'>
 export interface ToolList {
   inventory: Inventory
   specs: ReadonlyMap<string, Spec>
+}
+
+/** What the host can be relied on to do. */
+export interface Abilities {
+  masks: boolean
+  proxies: boolean
+  guards: boolean
 }
 
 /** Enough for the presets and kinds of subagent that are in use at one time. */
@@ -42,18 +49,35 @@ export const sameInventory = (a: Inventory, b: Inventory): boolean =>
     a.tools.every((tool, index) => sameFacts(tool, b.tools[index])) &&
     sameList(a.summaries.flat(), b.summaries.flat()))
 
+/** A server's own tool could look like a loader, but it would not be the only one. */
+function loadersAmong(specs: Spec[], inherited: Set<string>): string[] {
+  return specs
+    .filter((spec) => {
+      const { server, shortName } = splitName(spec.name)
+      const isSibling = (name: string) => name !== spec.name && splitName(name).server === server
+      return server !== undefined && looksLikeLoader(shortName, spec) && !inherited.values().some(isSibling)
+    })
+    .map(({ name }) => name)
+}
+
 export class Registry {
   /** Rises whenever anyone but a mask of ours changes any agent's tools. */
   version = 0
+  /** Assumed until the self-check has run. */
+  abilities: Abilities
   readonly #ctx: Context
   readonly #origins = new Map<string, Origin & { description: string }>()
   readonly #facts = new WeakMap<Spec, ToolFacts>()
+  /** By agent; the registry itself stands for calls without one. */
+  readonly #last = new WeakMap<object, { list: ToolList; onlyRunCode: boolean }>()
+  readonly #unlisted = new WeakMap<object, Map<string, Spec>>()
   #recent: { specs: Spec[]; own: string[]; list: ToolList }[] = []
   #inherited = { version: -1, byScope: new Map<object | undefined, Set<string>>() }
   #masking = false
 
   constructor(ctx: Context) {
     this.#ctx = ctx
+    this.abilities = { masks: true, proxies: true, guards: typeof ctx.tools.guard === 'function' }
     // Remasking here would be quadratic; each agent catches up before its next step.
     ctx.on('tools/change', () => {
       if (!this.#masking) this.version += 1
@@ -77,16 +101,53 @@ export class Registry {
 
   /** The agent's tools. Its mask must be off. */
   read(agent: Agent | undefined): ToolList {
-    const specs = definitionsOf(this.#ctx, agent)
-    const inherited = this.#namesIn(agent && scopeParentOf(agent))
+    const listed = definitionsOf(this.#ctx, agent)
+    const unlisted = this.#unlisted.get(agent ?? this)
+    if (unlisted) for (const { name } of listed) unlisted.delete(name)
+    const list = this.#listOf(
+      [...listed, ...(unlisted?.values() ?? [])],
+      this.#namesIn(agent && scopeParentOf(agent)),
+    )
+    this.#last.set(agent ?? this, {
+      list,
+      onlyRunCode: listed.length === 1 && listed[0]?.name === 'run_code',
+    })
+    return list
+  }
+
+  /** Whether the agent had the tool, hidden or not, when its tools were last read. */
+  has(agent: Agent | undefined, name: string): boolean {
+    return this.#last.get(agent ?? this)?.list.specs.has(name) === true
+  }
+
+  /**
+   * Later hosts list only `run_code` in Code Mode, and add some tools without a word. Access must apply to
+   * those too, so each joins the list as it is called. One whose definition is withheld counts as writing.
+   */
+  meet(agent: Agent | undefined, name: string, definition: Spec | undefined): void {
+    const key = agent ?? this
+    if (this.has(agent, name) || (!definition && !this.#last.get(key)?.onlyRunCode)) return
+    const spec = definition ?? { name, description: '', parameters: {} }
+    if (!definition) this.#facts.set(spec, { name, bytes: 0, readOnly: false })
+    this.#unlisted.set(key, (this.#unlisted.get(key) ?? new Map<string, Spec>()).set(name, spec))
+    this.version += 1
+  }
+
+  #listOf(specs: Spec[], inherited: Set<string>): ToolList {
     const own = specs
       .filter(({ name }) => name === 'run_code' || !inherited.has(name))
       .map(({ name }) => name)
     const known = this.#recent.find((recent) => sameList(recent.specs, specs) && sameList(recent.own, own))
     if (known) return known.list
 
+    const loaders = loadersAmong(specs, inherited)
     const tools = specs
-      .map((spec) => (own.includes(spec.name) ? { ...this.#factsOf(spec), own: true } : this.#factsOf(spec)))
+      .map((spec) => {
+        const facts = this.#factsOf(spec)
+        // Hiding a loader would defer its server twice, and loading sends nothing out.
+        if (loaders.includes(spec.name) && !facts.lazy) return { ...facts, own: true, readOnly: true }
+        return own.includes(spec.name) ? { ...facts, own: true } : facts
+      })
       .sort((a, b) => (a.name < b.name ? -1 : 1))
     const summaries = new Map(
       tools.flatMap(({ name }) => [this.#origins.get(name)?.summary].filter((pair) => pair !== undefined)),

@@ -1,8 +1,8 @@
 /**
  * The agent loop's order is: claim, assemble, pre-step, step start, request, tools, step end.
- * A mask must be in place before assembly; what is learnt later needs the prompt assembled again.
+ * A mask must be in place before assembly; what is learnt later needs the prompt assembled again,
+ * or, where the host has fixed the step's tools by then, waits for the step's end.
  */
-import { setTimeout as delay } from 'node:timers/promises'
 import type { Context } from '@deepseek-ai/cordis'
 import { createUserMessage, type UserMessage } from '@deepseek-ai/dsh-llm'
 import type { Session } from '@deepseek-ai/dsh-session'
@@ -12,6 +12,8 @@ import { digest } from '../files.ts'
 import type { Agent } from './agent.ts'
 import { textOf } from './calls.ts'
 import { callsOf, type HostEvent, isHuman, type NamedCall, observationOf } from './observations.ts'
+import { appendsPrompts, assembledRoute, currentRoute, toolsAreFixed } from './port.ts'
+import { Routes, sameRoute } from './routes.ts'
 
 export interface Prompt {
   catalog: string
@@ -32,30 +34,15 @@ export interface StepHooks {
 }
 
 const SOURCE = { kind: 'plugin:quartermaster' } as unknown as UserMessage['source']
-const LOOKUP_MS = 5000
-
-async function describeRoute(ctx: Context, provider: string, model: string): Promise<Route> {
-  try {
-    const info = await Promise.race([
-      ctx.llm.resolveModelInfo(provider, model),
-      delay(LOOKUP_MS, undefined, { ref: false }),
-    ])
-    return {
-      provider,
-      model,
-      efforts: info?.reasoning?.efforts.map(({ id }) => String(id)),
-      modalities: info?.inputModalities?.map(String),
-      toolUpdate: (info as { toolUpdate?: string } | undefined)?.toolUpdate,
-    }
-  } catch {
-    return { provider, model }
-  }
-}
 
 /** The size of a first request, in which schemas outweigh all else, to calibrate token estimates by. */
 function openingBytes(session: Session): number | undefined {
   const messages = session.deriveMessages().slice(0, -1)
-  if (messages.some(({ role, content }) => role !== 'user' || content.some((block) => block.type !== 'text')))
+  if (
+    messages.some(
+      ({ role, content }) => role === 'assistant' || content.some((block) => block.type !== 'text'),
+    )
+  )
     return undefined
   const { system = '', tools = [] } = session.requestHeader() ?? {}
   const schemas = tools.map((tool) => ({ type: 'function', function: tool }))
@@ -89,20 +76,36 @@ class Progress {
   readonly #ctx: Context
   readonly #hooks: StepHooks
   readonly #agent: Agent
+  readonly #routes: Routes
   #promptDigest?: string
+  /** The route was reported before its capabilities were known. */
+  #undescribed = false
   #reassembling = false
 
-  constructor(ctx: Context, hooks: StepHooks, agent: Agent) {
+  constructor(ctx: Context, hooks: StepHooks, routes: Routes, agent: Agent) {
+    this.#routes = routes
     this.#ctx = ctx
     this.#hooks = hooks
     this.#agent = agent
+  }
+
+  /** Lets the table follow, for the next step's route if the host tells it this early. */
+  settle(...observed: Observation[]): void {
+    const agent = this.#agent
+    const name = currentRoute(agent)
+    if (name && !sameRoute(name, this.#hooks.prompt(agent)?.route)) {
+      const route = this.#routes.known(name)
+      this.#undescribed = !route
+      observed.push({ type: 'route', route: route ?? { provider: name.provider, model: name.model } })
+    }
+    this.#hooks.settle(agent, ...observed)
   }
 
   logged(event: HostEvent): void {
     if (event.type === 'step/start' || event.type === 'step/end') {
       this.inStep = event.type === 'step/start'
       this.pending = undefined
-      if (!this.inStep) this.#hooks.settle(this.#agent)
+      if (!this.inStep) this.settle()
     }
     const observed = observationOf(event)
     if (observed?.type === 'compacted' && this.pending) this.pending.compacted = true
@@ -111,7 +114,7 @@ class Progress {
     if (observed) this.#hooks.observe(this.#agent, observed, callsOf(event))
   }
 
-  /** Only an assembly shows this step's route, and whether someone else has changed the prompt. */
+  /** An assembly shows this step's route for certain, and whether someone else has changed the prompt. */
   async assembled(given: PromptAssembly, context: AssembleContext): Promise<PromptAssembly> {
     // Others assemble prompts too, to measure or show them.
     if (this.#agent.status !== 'running' || this.inStep) return this.#trimmed(given)
@@ -119,13 +122,18 @@ class Progress {
     this.#promptDigest = promptDigest(given)
     if (this.#reassembling) return this.#trimmed(given)
 
-    const { provider, model } = given.variables
-    const known = this.#hooks.prompt(this.#agent)?.route
+    const name = assembledRoute(given, context)
     const observed: Observation[] = []
-    if (provider && model && (provider !== known?.provider || model !== known.model)) {
-      observed.push({ type: 'route', route: await describeRoute(this.#ctx, provider, model) })
+    if (name && (this.#undescribed || !sameRoute(name, this.#hooks.prompt(this.#agent)?.route))) {
+      this.#undescribed = false
+      observed.push({ type: 'route', route: await this.#routes.describe(name) })
     }
-    if (before !== undefined && before !== this.#promptDigest) observed.push({ type: 'prompt.changed' })
+    if (before !== undefined && before !== this.#promptDigest && !appendsPrompts(this.#agent.session))
+      observed.push({ type: 'prompt.changed' })
+    if (toolsAreFixed(given)) {
+      for (const one of observed) this.#hooks.observe(this.#agent, one, [])
+      return this.#trimmed(given)
+    }
     const changed = observed.length > 0 && this.#hooks.settle(this.#agent, ...observed)
     const assembly = changed ? await this.#reassemble(context) : this.#trimmed(given)
     this.pending = { assembly, context, compacted: false }
@@ -135,8 +143,7 @@ class Progress {
   /** Automatic compaction runs after assembly, so its free moment is caught by updating that assembly in place. */
   async catchCompaction(): Promise<void> {
     const { pending } = this
-    if (!pending?.compacted || !Array.isArray(pending.assembly.tools) || !this.#hooks.settle(this.#agent))
-      return
+    if (!pending?.compacted || !this.#hooks.settle(this.#agent)) return
     const { tools, sections, variables } = await this.#reassemble(pending.context)
     pending.assembly.tools.splice(0, Infinity, ...tools)
     pending.assembly.sections.splice(0, Infinity, ...sections)
@@ -156,9 +163,14 @@ class Progress {
 
 export function listenToSteps(ctx: Context, hooks: StepHooks): void {
   const all = new WeakMap<Agent, Progress>()
+  const routes = new Routes(ctx)
   const progressOf = (agent: Agent) =>
-    all.get(agent) ?? all.set(agent, new Progress(ctx, hooks, agent)).get(agent)!
+    all.get(agent) ?? all.set(agent, new Progress(ctx, hooks, routes, agent)).get(agent)!
   const first = { prepend: true }
+  const lookUpRoute = async (agent: Agent) => {
+    const name = currentRoute(agent)
+    if (name) await routes.describe(name)
+  }
 
   // Foreign text enters as a variable's value, because `{{…}}` in a section fails the turn.
   ctx.systemPrompt.variable(
@@ -167,13 +179,16 @@ export function listenToSteps(ctx: Context, hooks: StepHooks): void {
   )
   ctx.systemPrompt.section({ name: 'quartermaster:catalog', order: 190, text: '{{quartermaster_catalog}}' })
 
+  ctx.on('agent/created', ({ agent }) => void lookUpRoute(agent))
   ctx.on('agent/disposed', ({ agent }) => hooks.disposed(agent))
   ctx.on('agent/inbox/claimed', ({ agent, message }) => {
-    hooks.settle(agent, ...(isHuman(message) ? [{ type: 'message' } as const] : []))
+    progressOf(agent).settle(...(isHuman(message) ? [{ type: 'message' } as const] : []))
   })
   ctx.on('session/event', (session, event) => {
     const agent = event.type === 'assistant/chunk' ? undefined : ctx.agents.get(session.id)
-    if (agent) progressOf(agent).logged(event)
+    if (!agent) return
+    if ((event.type as string) === 'model/selection') void lookUpRoute(agent)
+    progressOf(agent).logged(event)
   })
   ctx.on(
     'system-prompt/assemble',

@@ -42,6 +42,6 @@ function browser(runtime: Runtime): OwnTool {
 export function offerBrowser(runtime: Runtime, switchboard: Switchboard): void {
   runtime.onTools(({ agent }) => {
     const { browsers } = rosterOf({ inventory: agent.tools().inventory, config: runtime.config })
-    if (browsers.size > 0) switchboard.offer(browser(runtime))
+    if (browsers.size > 0 && runtime.abilities.proxies) switchboard.offer(browser(runtime))
   })
 }

@@ -89,7 +89,7 @@ interface SessionOptions {
   preset?: string
   /** Registered in the agent's own scope, before `agent/created`. */
   tools?: Tools
-  forkOf?: { id: SessionId; seed: SessionEvent[] }
+  forkOf?: { id?: SessionId; seed: SessionEvent[] }
 }
 
 // The host contains these failures and only logs them.
@@ -178,7 +178,10 @@ export class Host {
   }
 
   session({ forkOf, ...options }: SessionOptions = {}) {
-    const lineage = forkOf && { parentSession: forkOf.id, seedLength: forkOf.seed.length }
+    const lineage = forkOf && {
+      ...(forkOf.id && { parentSession: forkOf.id }),
+      seedLength: forkOf.seed.length,
+    }
     return this.#open(options, (common) =>
       this.ctx.agents.create({
         ...common,
