@@ -14,6 +14,10 @@ import { join, resolve } from 'node:path'
 import { binOf, FIXTURE, hostVersion, ROOT } from '../tests/support/packages.ts'
 
 const VERSION = /^\d+\.\d+\.\d+(-[\w.]+)?$/
+/** The agent loop. A test that needs any other package is skipped if the version lacks it. */
+const CORE = ['invariants', 'scope', 'llm', 'session', 'system-prompt', 'tools', 'agent', 'agent-loop'].map(
+  (name) => `@deepseek-ai/dsh-${name}`,
+)
 /** These need the older Cordis packages that the fixture pins. */
 const EARLY = /^0\.(0\.|1\.0-)/
 
@@ -29,11 +33,12 @@ function fail(message: string): never {
   process.exit(2)
 }
 
-function install(version: string, packages: string[]): string | undefined {
+function install(version: string, required: string[], optional: string[] = []): string | undefined {
   const folder = mkdtempSync(join(tmpdir(), 'quartermaster-host-'))
   process.once('exit', () => rmSync(folder, { recursive: true, force: true }))
-  const dependencies = Object.fromEntries(packages.map((name) => [name, version]))
-  writeFileSync(join(folder, 'package.json'), JSON.stringify({ private: true, dependencies }))
+  const pinned = (names: string[]) => Object.fromEntries(names.map((name) => [name, version]))
+  const manifest = { private: true, dependencies: pinned(required), optionalDependencies: pinned(optional) }
+  writeFileSync(join(folder, 'package.json'), JSON.stringify(manifest))
   writeFileSync(join(folder, '.pnpmfile.cjs'), pinningHook(version))
   if (EARLY.test(version))
     copyFileSync(join(FIXTURE, 'pnpm-workspace.yaml'), join(folder, 'pnpm-workspace.yaml'))
@@ -57,7 +62,8 @@ function installVersion(version: string): string {
   )
   const { devDependencies } = JSON.parse(readFileSync(join(ROOT, 'package.json'), 'utf8'))
   const inProcess = Object.keys(devDependencies).filter((name) => /^@deepseek-ai\/dsh-(?!client-)/.test(name))
-  return install(version, inProcess) ?? fail(`Could not install DSH ${version}.`)
+  const others = inProcess.filter((name) => !CORE.includes(name))
+  return install(version, CORE, others) ?? fail(`Could not install DSH ${version}.`)
 }
 
 /** The folder from which all of an install's packages resolve, whichever manager laid them out. */

@@ -14,7 +14,7 @@ export type Doubts = Partial<Record<keyof Abilities, string>>
 
 const CALL_LIMIT_MS = 1000
 
-async function doubt(check: () => void | Promise<void>): Promise<string | undefined> {
+async function doubt(check: () => unknown): Promise<string | undefined> {
   try {
     await check()
     return undefined
@@ -52,7 +52,7 @@ class Probe {
     )
     // Whether masks work is for `masks` to report.
     const hide = (agent: Agent) =>
-      void doubt(() => void this.#undo.push(agent.ctx.tools.restrict({ deny: [name] })))
+      void doubt(() => this.#undo.push(agent.ctx.tools.restrict({ deny: [name] })))
     this.#undo.push(
       remove,
       ctx.on('agent/created', ({ agent }) => hide(agent)),
@@ -98,7 +98,7 @@ class Probe {
   }
 
   async dispose(): Promise<void> {
-    await Promise.all(this.#undo.map((undo) => doubt(async () => void (await undo()))))
+    await Promise.all(this.#undo.map((undo) => doubt(undo)))
   }
 
   #call(execute: Execute, word: string): ReturnType<Execute> {

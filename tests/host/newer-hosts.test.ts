@@ -290,7 +290,7 @@ describe('the host defers a server itself', () => {
   test('its loader is visible and runs under the cut, and what it loads obeys access', async () => {
     await using host = await startHost({ tools: ['web_fetch'] })
     const session = await host.session()
-    await host.addTools([loader(async () => void (await host.addTools(TRACKER, session)))])
+    await host.addTools([loader(() => host.addTools(TRACKER, session).then(() => 'Loaded.'))])
     const results = await session.turn('hi', [
       call('web_fetch'),
       call(loader().name, { tools: [] }),

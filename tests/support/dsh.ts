@@ -21,7 +21,7 @@ import { promisify } from 'node:util'
 import { lock } from 'proper-lockfile'
 import { ChatServer } from './chat-server.ts'
 import type { ChatRequest } from './chat-server.ts'
-import { binOf, dshScript, OTHER_HOST, ROOT } from './packages.ts'
+import { binOf, dshScript, ROOT, skipWithout } from './packages.ts'
 import type { Script } from './script.ts'
 import { clientConfig } from './servers.ts'
 import type { Server } from './servers.ts'
@@ -85,7 +85,7 @@ export class Dsh {
 
   /** Runs `dsh` and returns its output. */
   run(...args: string[]) {
-    return this.#node(dshScript()!, args)
+    return this.#node(dshScript(), args)
   }
 
   /** Runs one task and returns the model's last words. */
@@ -101,7 +101,7 @@ export class Dsh {
   }
 
   async web() {
-    const args = [dshScript()!, '--profile', this.profile, '--no-open', '--port', '0']
+    const args = [dshScript(), '--profile', this.profile, '--no-open', '--port', '0']
     const child = spawn(process.execPath, args, { ...this.#site, stdio: ['ignore', 'pipe', 'pipe'] })
     const exit = once(child, 'exit')
     this.#stopWeb = () => (child.kill(), exit)
@@ -155,8 +155,7 @@ export class Dsh {
 }
 
 export async function startDsh(profile: 'headless' | 'web') {
-  if (OTHER_HOST && !dshScript())
-    (await import('vitest')).TestRunner.getCurrentTest()?.context.skip('this install has no dsh command')
+  await skipWithout('dsh')
   const dsh = new Dsh(await realpath(await mkdtemp(join(tmpdir(), 'quartermaster-dsh-'))), profile)
   await mkdir(dsh.workspace)
   await dsh.model.listen()

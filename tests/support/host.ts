@@ -52,12 +52,13 @@ import { createScope } from '@deepseek-ai/dsh-scope'
 import { SessionId } from '@deepseek-ai/dsh-session'
 import type { SessionEvent } from '@deepseek-ai/dsh-session'
 import { PROVIDER, ScriptedModel, textOf } from './model.ts'
+import { skipWithout } from './packages.ts'
 import { Human, mount, mountCore, mountPresets, PARTS } from './parts.ts'
 import type { PrefixCache } from './prefix-cache.ts'
 import { call } from './script.ts'
 import { clientConfig } from './servers.ts'
 import type { Server } from './servers.ts'
-import { route, TestSession } from './session.ts'
+import { resultOf, route, TestSession } from './session.ts'
 import { defineTestTool, PIXEL } from './tools.ts'
 import type { TestTool, ToolRun } from './tools.ts'
 
@@ -193,7 +194,8 @@ export class Host {
   }
 
   /** Reopens a closed session from its JSONL log. */
-  resume(id: string, options: SessionOptions = {}) {
+  async resume(id: string, options: SessionOptions = {}) {
+    await skipWithout('dsh-session-persistence-jsonl')
     return this.#open(options, (common) =>
       this.ctx.agents.resume({ ...common, resumeSessionId: SessionId(id) }),
     )
@@ -257,7 +259,7 @@ export class Host {
     })
     this.ctx.on('agent/error', ({ error }) => void this.#failures.push(error))
     this.ctx.on('session/event', (_session, event) => {
-      if (event.type !== 'tool/result' || !event.data.message.content[0].isError) return
+      if (event.type !== 'tool/result' || !resultOf(event).isError) return
       const text = textOf(event.data.message.content)
       if (CONTAINED_FAILURE.test(text)) this.#failures.push(text)
     })

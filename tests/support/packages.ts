@@ -18,15 +18,20 @@ export function hostPackage(name: string, host = OTHER_HOST ?? ROOT) {
     .find((folder) => existsSync(folder))
 }
 
+/** Skips the running test if the DSH under test lacks a package. */
+export async function skipWithout(name: string) {
+  if (OTHER_HOST && !hostPackage(name))
+    (await import('vitest')).TestRunner.getCurrentTest()?.context.skip(`this DSH has no ${name}`)
+}
+
 export function hostVersion(host?: string): string | undefined {
   const folder = hostPackage('dsh-tools', host)
   return folder && manifestIn(folder).version
 }
 
-/** The script of the `dsh` command, unless only the in-process packages are installed. */
 export function dshScript() {
-  const folder = hostPackage('dsh', OTHER_HOST ?? FIXTURE)
-  return folder && join(folder, manifestIn(folder).bin.dsh)
+  const folder = hostPackage('dsh', OTHER_HOST ?? FIXTURE)!
+  return join(folder, manifestIn(folder).bin.dsh)
 }
 
 /** The script behind a command of a package installed in `project`. Unlike a shim, node runs it anywhere. */

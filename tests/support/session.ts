@@ -1,6 +1,7 @@
 import type { Agent, ModelSelection, ModelSelectionRef } from '@deepseek-ai/dsh-agent'
 import { createUserMessage } from '@deepseek-ai/dsh-llm'
 import type { SessionEvent } from '@deepseek-ai/dsh-session'
+import { eventsOf } from '../../adapters/dsh/port.ts'
 import type { Host } from './host.ts'
 import { PROVIDER, textOf } from './model.ts'
 import type { ModelRequest } from './model.ts'
@@ -16,14 +17,19 @@ interface Ownership {
 export const route = (model: string, effort?: string) =>
   ({ provider: PROVIDER, model, ...(effort && { reasoningEffort: effort }) }) as ModelSelection
 
+/** Later hosts put a result's fields on the message itself. */
+export function resultOf({ data: { message } }: Extract<SessionEvent, { type: 'tool/result' }>) {
+  return ('toolCallId' in message ? message : message.content[0]) as (typeof message.content)[0]
+}
+
 function resultsIn(events: readonly SessionEvent[]) {
   const names = new Map(
     events.flatMap((event) => (event.type === 'tool/call' ? [[event.data.callId, event.data.name]] : [])),
   )
   return events.flatMap((event) => {
     if (event.type !== 'tool/result') return []
-    const { message, error, meta } = event.data
-    const [{ toolCallId, content, isError = false }] = message.content
+    const { error, meta } = event.data
+    const { toolCallId, content, isError = false } = resultOf(event)
     return { name: names.get(toolCallId)!, text: textOf(content), isError, content, code: error?.code, meta }
   })
 }
@@ -54,17 +60,17 @@ export class TestSession {
 
   /** Every tool result in the session's log. */
   get results() {
-    return resultsIn(this.agent.session.events)
+    return resultsIn(eventsOf(this.agent.session))
   }
 
   /** Sends a human message, lets the model follow `script`, and returns the turn's tool results. */
   async turn(text = 'Go on.', script: Script<ModelRequest> = []) {
-    const start = this.agent.session.events.length
+    const start = eventsOf(this.agent.session).length
     this.#host.model.follow(this.id, script)
     this.agent.followup(createUserMessage({ content: [{ type: 'text', text }], source: { kind: 'user' } }))
     await this.agent.whenIdle()
     this.#host.assertHealthy()
-    return resultsIn(this.agent.session.events.slice(start))
+    return resultsIn(eventsOf(this.agent.session).slice(start))
   }
 
   /** A whole turn with one call. */
@@ -107,7 +113,7 @@ export class TestSession {
 
   /** Forks after the first `events` events of the log; by default, after all of them. */
   fork(events?: number) {
-    const seed = this.agent.session.events.slice(0, events)
+    const seed = eventsOf(this.agent.session).slice(0, events)
     return this.#host.session({
       model: this.#owned?.selection.current?.model,
       preset: this.#host.ctx.get('agentPresets')?.composedPreset(this.agent.ctx),
