@@ -1,20 +1,12 @@
 // Runs tests/host against another DSH: `npm run test:host -- <version or install path> [vitest arguments]`.
 import { spawnSync } from 'node:child_process'
-import {
-  copyFileSync,
-  existsSync,
-  mkdtempSync,
-  readFileSync,
-  realpathSync,
-  rmSync,
-  writeFileSync,
-} from 'node:fs'
+import { copyFileSync, existsSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join, resolve } from 'node:path'
 import { binOf, FIXTURE, hostVersion, ROOT } from '../tests/support/packages.ts'
 
 const VERSION = /^\d+\.\d+\.\d+(-[\w.]+)?$/
-/** The agent loop. A test that needs any other package is skipped if the version lacks it. */
+/** The agent loop. With only these, a test that needs any other package is skipped. */
 const CORE = ['invariants', 'scope', 'llm', 'session', 'system-prompt', 'tools', 'agent', 'agent-loop'].map(
   (name) => `@deepseek-ai/dsh-${name}`,
 )
@@ -33,12 +25,11 @@ function fail(message: string): never {
   process.exit(2)
 }
 
-function install(version: string, required: string[], optional: string[] = []): string | undefined {
+function install(version: string, packages: string[]): string | undefined {
   const folder = mkdtempSync(join(tmpdir(), 'quartermaster-host-'))
   process.once('exit', () => rmSync(folder, { recursive: true, force: true }))
-  const pinned = (names: string[]) => Object.fromEntries(names.map((name) => [name, version]))
-  const manifest = { private: true, dependencies: pinned(required), optionalDependencies: pinned(optional) }
-  writeFileSync(join(folder, 'package.json'), JSON.stringify(manifest))
+  const dependencies = Object.fromEntries(packages.map((name) => [name, version]))
+  writeFileSync(join(folder, 'package.json'), JSON.stringify({ private: true, dependencies }))
   writeFileSync(join(folder, '.pnpmfile.cjs'), pinningHook(version))
   if (EARLY.test(version))
     copyFileSync(join(FIXTURE, 'pnpm-workspace.yaml'), join(folder, 'pnpm-workspace.yaml'))
@@ -57,19 +48,14 @@ function installVersion(version: string): string {
   console.log(`Installing DSH ${version} into a scratch folder.`)
   const whole = install(version, ['@deepseek-ai/dsh'])
   if (whole) return whole
-  console.log(
-    'The dsh command did not install, so its tests will be skipped. Installing the packages that run in-process.',
-  )
-  const { devDependencies } = JSON.parse(readFileSync(join(ROOT, 'package.json'), 'utf8'))
-  const inProcess = Object.keys(devDependencies).filter((name) => /^@deepseek-ai\/dsh-(?!client-)/.test(name))
-  const others = inProcess.filter((name) => !CORE.includes(name))
-  return install(version, CORE, others) ?? fail(`Could not install DSH ${version}.`)
+  console.log('The whole of DSH did not install. Installing only its agent loop.')
+  return install(version, CORE) ?? fail(`Could not install DSH ${version}.`)
 }
 
 /** The folder from which all of an install's packages resolve, whichever manager laid them out. */
 function anchorOf(folder: string): string {
-  const dsh = join(folder, 'node_modules/@deepseek-ai/dsh')
-  return realpathSync(existsSync(dsh) ? dsh : folder)
+  const tops = ['dsh', 'dsh-agent-loop'].map((name) => join(folder, 'node_modules/@deepseek-ai', name))
+  return realpathSync(tops.find(existsSync) ?? folder)
 }
 
 const [target, ...rest] = process.argv.slice(2)
