@@ -2,17 +2,21 @@ import { join } from 'node:path'
 import { defineConfig, type Plugin } from 'vitest/config'
 import { OTHER_HOST } from './tests/support/packages.ts'
 
+const MISSING = '\0missing:'
+
 /** Takes every host package from the DSH under test, and never from this checkout. */
 const otherHost = (folder: string): Plugin => ({
   name: 'other-host',
   enforce: 'pre',
   async resolveId(id, _importer, options) {
     if (!id.startsWith('@deepseek-ai/')) return undefined
-    return (
-      (await this.resolve(id, join(folder, 'package.json'), options)) ??
-      this.error(`${id} is not in ${folder}`)
-    )
+    return (await this.resolve(id, join(folder, 'package.json'), options)) ?? MISSING + id
   },
+  // It fails when it is imported, not before: the plugin imports some packages only on demand.
+  load: (id) =>
+    id.startsWith(MISSING)
+      ? `throw new Error(${JSON.stringify(`This DSH has no ${id.slice(MISSING.length)}.`)})`
+      : undefined,
 })
 
 export default defineConfig({

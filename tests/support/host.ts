@@ -41,6 +41,7 @@
  */
 /// <reference lib="esnext.disposable" />
 import { randomUUID } from 'node:crypto'
+import { writeFileSync } from 'node:fs'
 import { mkdir, mkdtemp, rm, writeFile } from 'node:fs/promises'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
@@ -122,6 +123,7 @@ export class Host {
 
   async start() {
     const { tools = [], presets, skills = {}, config, plugin, with: parts = [], toolMode } = this.#options
+    if (JSON.stringify(config)?.includes('mcpServers')) await skipWithout('dsh-mcp-client')
     await mkdir(this.workspace, { recursive: true })
     if (config !== undefined) await this.writeConfig(config)
     for (const [name, description] of Object.entries(skills)) await this.writeSkill(name, description)
@@ -150,9 +152,10 @@ export class Host {
     await this.load()
   }
 
-  writeConfig(config: object | string) {
+  /** Synchronously, so that the plugin's watcher never reads a half-written file. */
+  async writeConfig(config: object | string) {
     const text = typeof config === 'string' ? config : JSON.stringify(config)
-    return writeFile(join(this.home, 'loadout-config.json'), text)
+    writeFileSync(join(this.home, 'loadout-config.json'), text)
   }
 
   async writeSkill(name: string, description: string) {

@@ -81,7 +81,10 @@ export class TestSession {
 
   /** Runs a slash command as the user. */
   async command(line: string) {
-    const run = await this.#host.ctx.commands.execute(this.agent, line, [], new AbortController().signal)
+    const { commands } = this.#host.ctx
+    // Up to 0.1.0-rc.6 a command takes no attachments.
+    const rest = [...(commands.execute.length > 3 ? [[]] : []), new AbortController().signal]
+    const run = await commands.execute(this.agent, line, ...(rest as [[], AbortSignal]))
     this.#host.assertHealthy()
     if (!run) throw new Error(`no such command: ${line}`)
     return run.result
