@@ -103,7 +103,17 @@ export function eagerServers(ctx: Context): Set<unknown> {
 
 /** Fires before a new client has registered anything, and once a disposed one has let go of its names. */
 export function onEagerServers(ctx: Context, listener: () => void): void {
-  const notify = (fiber: Fiber) => void (isClient(fiber.runtime) && listener())
+  const notify = (fiber: Fiber) => {
+    if (isClient(fiber.runtime)) listener()
+  }
   ctx.on('internal/plugin', notify, { global: true })
   ctx.on('internal/status', notify, { global: true })
+}
+
+/** Makes calls of one tool wait, before they run, for whatever `pending` returns. */
+export function holdCalls(ctx: Context, tool: string, pending: () => Promise<unknown>): void {
+  ctx.on('tools/pre-execute', async ({ name }, next) => {
+    if (name === tool) await pending()
+    return next()
+  })
 }

@@ -6,6 +6,9 @@ import { digest } from '../files.ts'
 /** Some programs keep their servers in one file with their whole history. */
 const MAX_BYTES = 16 << 20
 
+/** Comes along when a snippet is pasted from a README. */
+const CODE_FENCE = /^```\w*[ \t]*$/gm
+
 type Fields = Record<string, unknown>
 
 export interface FoundServer {
@@ -46,26 +49,34 @@ function usableName(name: string): string {
   return usable || `server-${digest(name).slice(0, 6)}`
 }
 
+/** Undoes no-break spaces and full-width letters, which come with text from a web page or an input method. */
+const ascii = (value: unknown) => (typeof value === 'string' ? value.normalize('NFKC').trim() : value)
+
+function valuesOf(given: unknown, clean = (value: unknown) => value): unknown {
+  if (!isFields(given)) return given
+  const present = Object.entries(given).filter(([, value]) => value !== null)
+  return Object.fromEntries(present.map(([name, value]) => [name, clean(value)]))
+}
+
 function connectionOf(entry: Fields): Fields {
   const [command, ...leading] = [entry['command']].flat()
   const args = Array.isArray(entry['args'] ?? []) ? [...leading, ...[entry['args'] ?? []].flat()] : undefined
   const timeout = entry['toolCallTimeoutMs'] ?? entry['timeoutMs']
-  const valuesOf = (given: unknown) =>
-    isFields(given) ? Object.fromEntries(Object.entries(given).filter(([, value]) => value !== null)) : given
   const fields = {
-    command: trimmed(command),
+    // A path may really have such letters.
+    command: /[\\/]/.test(String(command)) ? trimmed(command) : ascii(command),
     args: args?.map((arg) => (typeof arg === 'number' ? String(arg) : arg)) ?? entry['args'],
     env: valuesOf(entry['env'] ?? entry['environment']),
     cwd: entry['cwd'],
     url: trimmed(entry['url'] || entry['serverUrl'] || entry['httpUrl']),
-    headers: valuesOf(entry['headers']),
+    headers: valuesOf(entry['headers'], ascii),
     summary: entry['summary'] ?? entry['description'],
     toolCallTimeoutMs: typeof timeout === 'string' && timeout !== '' ? Number(timeout) : timeout || undefined,
   }
   return Object.fromEntries(Object.entries(fields).filter(([, value]) => !isBlank(value)))
 }
 
-function foundServer(originalName: string, given: unknown, line: number): FoundServer {
+function foundServer(originalName: string, given: unknown, lineOf: () => number): FoundServer {
   const entry = fieldsOf(given)
   const about = { name: usableName(originalName), originalName }
   if (says(entry['type'] ?? entry['transport'], 'sse'))
@@ -73,12 +84,14 @@ function foundServer(originalName: string, given: unknown, line: number): FoundS
   const { data: server, error } = serverShape.safeParse(connectionOf(entry))
   if (!server) {
     const problems = error.issues.map(({ path, message }) =>
-      problemText({ line, key: path.join('.'), message }),
+      problemText({ line: lineOf(), key: path.join('.'), message }),
     )
     return { ...about, notes: problems.slice(0, 3) }
   }
   const editorOnly = JSON.stringify(server).match(/\$\{(?:input:[\w.-]{1,60}|workspaceFolder\w*)\}/g) ?? []
   const notes = [...new Set(editorOnly)].map((name) => `replace ${name}, which only its editor can fill in`)
+  for (const [name, value] of Object.entries({ ...server.env, ...server.headers }))
+    if (value === '') notes.push(`${name} is empty`)
   if (entry['envFile']) notes.push('envFile is not read; copy its entries to env')
   return { ...about, server, notes }
 }
@@ -108,11 +121,11 @@ function placeOf(root: Fields): [string[], Fields] {
 export function readServers(path: string): Found | undefined {
   const text = readTextFile(path, MAX_BYTES)
   if (text === undefined) return undefined
-  const document = parseDocument(text)
+  const document = parseDocument(text.replace(CODE_FENCE, ''))
   const root = fieldsOf(document.value)
   const [place, entries] = placeOf(root)
   const servers = Object.entries(entries).map(([name, entry]) =>
-    foundServer(name, entry, document.lineOf([...place, name])),
+    foundServer(name, entry, () => document.lineOf([...place, name])),
   )
   const disabled = (key: string) => namesIn(fieldsOf(root['disabled'])[key])
   const skip = [

@@ -1,7 +1,7 @@
 /** Keeps the host's registry in step with the groups that other plugins have handed over. */
 import { bridge, installBridge, type ToolGroup } from '../../adapters/bridge/tool-groups.ts'
 import { Guests } from '../../adapters/dsh/hosted.ts'
-import type { ToolDefinition } from '../../adapters/dsh/registry.ts'
+import type { Origin, ToolDefinition } from '../../adapters/dsh/registry.ts'
 import { selects } from '../../machines/selectors.ts'
 import { plain } from '../../machines/text.ts'
 import type { Runtime } from '../runtime/runtime.ts'
@@ -19,10 +19,21 @@ const sightingOf = ({ id, summary, tools }: ToolGroup): Sighting => ({
   tools: tools.map(({ name }) => name),
 })
 
+const ORDINARY: Origin = {}
+const origins = new WeakMap<ToolGroup, Origin>()
+
+/** The same object each time, which makes an unchanged tool quick to pass over. */
+function originOf(group: ToolGroup): Origin {
+  const origin = origins.get(group) ?? { hosted: group.id, summary: [group.id, plain(group.summary, 500)] }
+  origins.set(group, origin)
+  return origin
+}
+
 export class HostedGroups {
   readonly #runtime: Runtime
   readonly #guests: Guests
   #known = new Set<ToolGroup>()
+  #latest?: ToolGroup[]
   #problems = ''
 
   constructor(runtime: Runtime) {
@@ -56,11 +67,10 @@ export class HostedGroups {
 
   /** Runs while the plugin is off too: nothing then hides the tools, and they are as if never handed over. */
   #sync(): void {
-    const { notices, paths } = this.#runtime
+    const { notices } = this.#runtime
     const lazy = this.#lazyGroups()
     const guests = allGroups().flatMap((group) => {
-      const summary: [string, string] = [group.id, plain(group.summary, 500)]
-      const origin = lazy.includes(group) ? { hosted: group.id, summary } : {}
+      const origin = lazy.includes(group) ? originOf(group) : ORDINARY
       return group.tools.map((tool) => ({ definition: tool as ToolDefinition, origin }))
     })
     const problems = this.#guests.sync(guests).join('; ')
@@ -71,6 +81,18 @@ export class HostedGroups {
     // Plugins take their groups back as DSH stops, which must not empty the record.
     const hasNew = lazy.some((group) => !this.#known.has(group))
     this.#known = new Set(lazy)
-    if (hasNew) rememberedItems(paths, 'hosted').write(lazy.map(sightingOf))
+    if (hasNew) this.#rememberSoon(lazy)
+  }
+
+  /** One write for all the groups that a plugin hands over in a row. */
+  #rememberSoon(groups: ToolGroup[]): void {
+    const runtime = this.#runtime
+    this.#latest = groups
+    queueMicrotask(() => {
+      if (this.#latest !== groups) return
+      runtime.contain('noting tool groups', () =>
+        rememberedItems(runtime.paths, 'hosted').write(groups.map(sightingOf)),
+      )
+    })
   }
 }

@@ -23,12 +23,7 @@ export function startToolbox(runtime: Runtime, finder: Finder): Toolbox {
   const skills = new Skills(runtime)
   moveInSoon(runtime)
 
-  finder.shelves.add(async (session) => {
-    // A server's very first listing may still be on its way.
-    await servers.listed
-    if (runtime.opened(session.agent.raw) === session) runtime.refresh(session)
-    return skills.shelf(session)
-  })
+  finder.shelves.add((session) => skills.shelf(session))
 
   const items = async (session?: Session) => [
     ...hosted.items(),

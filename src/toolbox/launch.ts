@@ -6,6 +6,14 @@ import type { Launch } from '../../adapters/dsh/lazy-server.ts'
 import type { Redact } from '../../adapters/dsh/lazy-server-stand-in.ts'
 import { redactor, type Setting, settingsOfArguments } from './secrets.ts'
 
+export interface Prepared {
+  launch: Launch
+  /** For tool lists and results, which need the settings that are no secret. */
+  redact: Redact
+  /** For a failed start, which reaches the log and needs none of them. */
+  redactAll: Redact
+}
+
 const PLACEHOLDER = /\$\{(?:env:)?([^{}]+?)(?::-([^{}]*))?\}/g
 
 /** Fetch refuses a URL with credentials, so they move to the header that they stand for. */
@@ -19,7 +27,7 @@ function httpLaunch(address: string, headers: Record<string, string>): Launch {
 }
 
 /** Fills in `${NAME}`, `${env:NAME}` and `${NAME:-default}`, as other readers of mcp.json do. */
-export function launchOf(server: Server, environment = process.env): { launch: Launch; redact: Redact } {
+export function launchOf(server: Server, environment = process.env): Prepared {
   const variables: Setting[] = []
   const fill = (text: string) =>
     text.replace(PLACEHOLDER, (whole, name: string, fallback?: string) => {
@@ -52,8 +60,11 @@ export function launchOf(server: Server, environment = process.env): { launch: L
       ? [...Object.entries(launch.env), ...settingsOfArguments(launch.args)]
       : [...Object.entries(launch.headers), ['url', url ?? '']]
   const open: unknown[] = Array.isArray(server['notSecret']) ? server['notSecret'] : []
+  const closed = [...settings, ...variables].filter(([name]) => !open.includes(name))
+  const values = [...closed.map(([, value]) => value), ...(launch.transport === 'stdio' ? launch.args : [])]
   return {
     launch: { ...launch, toolCallTimeoutMs },
-    redact: redactor([...settings, ...variables].filter(([name]) => !open.includes(name))),
+    redact: redactor(closed),
+    redactAll: redactor(closed, values),
   }
 }

@@ -10,67 +10,74 @@ export type Setting = [name: string, value: string]
 
 export const REDACTED = '[redacted]'
 
-const SECRET_NAME = /key|token|secret|pass|pwd|auth|credential|cookie|signature|^sig$|(^|_)pat$/i
-/** Needs a second separator or an extension, since base64 may start with a slash too. */
-const PATH = /^(?:[a-z]:[\\/]|\\\\|[~.]{1,2}[\\/]|\/[\w .-]{1,20}(?:\/|$))/i
-const WORDS = /^[a-z]{1,12}(?:_[a-z]{1,12})*$/
-const LOOKS_GENERATED = /^(?=.*\d)(?=.*[a-z])|[a-z]{20}|secret/i
+const SECRET_NAME =
+  /secret|password|credential|(key|token|pass|passphrase|pwd|auth|authorization|cookie|sig|signature|(\b|_)pat)$/i
+const PATH = /^([a-z]:[\\/]|\\\\|[~.]{1,2}[\\/]|\/)/i
+/** It may start with a slash, like a path. */
+const BASE64 = /^(?=.*[A-Z])(?=.*\d)[A-Za-z\d+/=]{24,}$/
+const WORDS = /^[a-z]{1,12}(_[a-z]{1,12})*$/
+const GENERATED = /(?=[a-z]{0,19}\d)[a-z\d]{8}|[a-z]{20}|secret/i
+const FLAG = /^--?[\w-]+$/
+const PACKAGE = /^@[\w.-]+\/|^[\w.-]+@(\d|latest)/
 
 function secretsOfUrl({ username, password, pathname, search, searchParams }: URL): string[] {
-  const keysInPath = pathname.split('/').filter((part) => part.length >= 20 && LOOKS_GENERATED.test(part))
-  const settings: Setting[] = [
+  const inQuery = [...searchParams].flatMap(secretsOf)
+  return [
     // A user name with no password is a token.
-    [password ? '' : 'token', unescape(username)],
-    ['password', unescape(password)],
-    ...searchParams,
+    ...secretsOf([password ? '' : 'token', unescape(username)]),
+    ...secretsOf(['password', unescape(password)]),
+    ...pathname.split('/').filter((part) => part.length >= 20 && GENERATED.test(part)),
+    ...inQuery,
+    // As they were written, and however short.
+    ...(password ? [`:${password}@`] : []),
+    ...(inQuery.length > 0 ? [search.slice(1)] : []),
   ]
-  const secrets = [...settings.flatMap(secretsOf), ...keysInPath]
-  // Even a password too short to look for alone is found in its place.
-  const inPlace = [password && `:${password}@`, secrets.length > 0 && search.length > 8 && search.slice(1)]
-  return [...secrets, ...inPlace.filter((text) => typeof text === 'string' && text !== '').map(String)]
 }
 
 function secretsOf([name, value]: Setting): string[] {
+  const isNamed = SECRET_NAME.test(name)
   const url = value.includes('://') ? URL.parse(value) : null
-  if (url)
-    return [...secretsOfUrl(url), ...(SECRET_NAME.test(name) && url.pathname.length > 1 ? [value] : [])]
-  if (PATH.test(value) || /^(true|false)$/i.test(value)) return []
-  const isSecret = SECRET_NAME.test(name) ? value.length >= 4 : value.length >= 8 && !WORDS.test(value)
-  if (!isSecret) return []
+  if (url) return [...secretsOfUrl(url), ...(isNamed ? [value] : [])]
+  if (/^(true|false|none)$/i.test(value) || (PATH.test(value) && !(isNamed && BASE64.test(value)))) return []
+  if (isNamed ? value.length < 4 : value.length < 8 || (WORDS.test(value) && !GENERATED.test(value)))
+    return []
   // A server may echo only the token of "Bearer <token>", or one member of a cookie or a JSON text.
-  const parts = value.split(/[\s;,"'=:{}]+/).filter((part) => part.length >= 8 && LOOKS_GENERATED.test(part))
+  const parts = value.split(/[\s;,"'=:{}]+/).filter((part) => GENERATED.test(part) && part.length >= 8)
   return [value, value.replace(/^(Bearer|Basic|Token) +(?=.{4})/i, ''), ...parts]
 }
 
 /** Most arguments are packages, paths and options, so one counts only if its flag or its looks say so. */
 export function settingsOfArguments(args: string[]): Setting[] {
   return args.flatMap((arg, index): Setting[] => {
-    const flag = /^--?[\w-]+$/.exec(args[index - 1] ?? '')?.[0] ?? ''
-    const [, name = flag, value = arg] = /^([\w-]+)(?:=|:(?!\/\/|\\) ?)(.*)$/s.exec(arg) ?? []
-    if (/^--?[\w-]+$/.test(arg) || (/^@[\w.-]+\/|^[\w.-]+@[\d^~l]/.test(arg) && !SECRET_NAME.test(flag)))
-      return []
-    if (SECRET_NAME.test(flag) && name !== flag)
-      return [
-        [flag, arg],
-        [name, value],
-      ]
-    if (SECRET_NAME.test(name) || value.includes('://') || LOOKS_GENERATED.test(value)) return [[name, value]]
-    // A whole command line, as given to a shell.
-    return /\s/.test(arg) ? settingsOfArguments(arg.split(/\s+/)) : []
+    if (FLAG.test(arg)) return []
+    const before = args[index - 1] ?? ''
+    const flag = FLAG.test(before) && !before.startsWith('--no-') ? before : ''
+    if (SECRET_NAME.test(flag)) return [[flag, arg]]
+    if (PACKAGE.test(arg)) return []
+    const [, name = flag, value = arg] = /^([\w-]+)(?:=|:(?![\\/]) ?)(.*)$/s.exec(arg) ?? []
+    if (SECRET_NAME.test(name) || PATH.test(value)) return [[name, value]]
+    // A whole command line, or a connection string.
+    if (/[\s;]/.test(value)) return settingsOfArguments(value.split(/[\s;]+/))
+    return value.includes('://') || (value.length >= 10 && GENERATED.test(value)) ? [[name, value]] : []
   })
 }
 
-const spellings = (secret: string) => [
-  secret,
-  JSON.stringify(secret).slice(1, -1),
-  encodeURIComponent(secret.toWellFormed()),
-]
+/** Matches a secret as it is, in JSON or in a URL. The password "root" must not take the end off "chroot". */
+function patternsOf(secret: string): string[] {
+  if (/^[a-z]{1,7}$/i.test(secret)) return [`(?<![A-Za-z])${secret}(?![A-Za-z])`]
+  return [secret, JSON.stringify(secret).slice(1, -1), encodeURIComponent(secret.toWellFormed())].map(
+    (text) => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&'),
+  )
+}
 
-export function redactor(settings: Setting[]): Redact {
-  const secrets = [...new Set(settings.flatMap(secretsOf).flatMap(spellings))].sort(
+/** `others` go too, whatever they look like. */
+export function redactor(settings: Setting[], others: string[] = []): Redact {
+  const secrets = [...settings.flatMap(secretsOf), ...others.filter((text) => text.length >= 4)].sort(
     (a, b) => b.length - a.length,
   )
-  const hide = (text: string) => secrets.reduce((rest, secret) => rest.replaceAll(secret, REDACTED), text)
+  if (secrets.length === 0) return (value) => value
+  const pattern = new RegExp([...new Set(secrets.flatMap(patternsOf))].join('|'), 'g')
+  const hide = (text: string) => text.replace(pattern, REDACTED)
   const walk = (value: unknown): unknown => {
     if (typeof value === 'string') return hide(value)
     if (Array.isArray(value)) return value.map(walk)
@@ -83,5 +90,5 @@ export function redactor(settings: Setting[]): Redact {
       ]),
     )
   }
-  return <T>(value: T) => (secrets.length > 0 ? (walk(value) as T) : value)
+  return <T>(value: T) => walk(value) as T
 }

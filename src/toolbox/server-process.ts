@@ -6,7 +6,7 @@ import type { ToolDefinition } from '../../adapters/dsh/registry.ts'
 import { errorCode, errorText } from '../../adapters/files.ts'
 import { plain } from '../../machines/text.ts'
 import type { Runtime } from '../runtime/runtime.ts'
-import { launchOf } from './launch.ts'
+import { launchOf, type Prepared } from './launch.ts'
 
 /** However short `mcpIdleMs` is, a held server is looked at no more often than this. */
 const MIN_RECHECK_MS = 100
@@ -15,6 +15,12 @@ export interface ProcessHooks {
   listed(tools: ToolDefinition[], redact: Redact): void
   /** Whether a lease or a table wants the server to stay up. */
   isHeld(): boolean
+}
+
+interface Run {
+  connection: Connection
+  ready: Promise<void>
+  redact: Redact
 }
 
 /** Settles as `work` does, unless the signal comes first. */
@@ -36,11 +42,11 @@ function rootCause(error: unknown): unknown {
 const isHttpFailure = (error: unknown) =>
   error instanceof TypeError || [400, 404].includes(Number(errorCode(error)))
 
-function startProblem(error: unknown): string {
+function startProblem(error: unknown, redact: Redact): string {
   const cause = rootCause(error)
   if (errorCode(cause) === 'ENOENT') return 'its command or its cwd does not exist'
   const text = errorText(cause)
-  return text.endsWith('Connection closed') ? 'it exited before it answered' : text
+  return text.endsWith('Connection closed') ? 'it exited before it answered' : redact(text)
 }
 
 export class ServerProcess {
@@ -48,9 +54,8 @@ export class ServerProcess {
   readonly #name: string
   readonly #config: Server
   readonly #hooks: ProcessHooks
-  #run?: { connection: Connection; ready: Promise<void> }
+  #run?: Run
   #closing: Promise<unknown> = Promise.resolve()
-  #redact: Redact = (value) => value
   #users = 0
   #idle?: NodeJS.Timeout
   #retired = false
@@ -77,9 +82,9 @@ export class ServerProcess {
     try {
       // Two processes of one server could fight over its files or its port.
       await until(signal, this.#closing)
-      const { connection, ready } = (this.#run ??= this.#start())
-      await until(signal, ready)
-      return await work(connection.tools, this.#redact).catch((error) => this.#callFailed(connection, error))
+      const run = (this.#run ??= this.#start())
+      await until(signal, run.ready)
+      return await work(run.connection.tools, run.redact).catch((error) => this.#callFailed(run, error))
     } finally {
       this.#users -= 1
       if (this.#retired) this.#stopIfUnused()
@@ -103,10 +108,10 @@ export class ServerProcess {
   }
 
   /** Throws a new error, because the old one's cause and stack may hold secrets too. */
-  #callFailed(connection: Connection, error: unknown): never {
+  #callFailed({ connection, redact }: Run, error: unknown): never {
     const isBroken = this.#config.url !== undefined && isHttpFailure(error)
     if (isBroken) this.#stop(connection)
-    const text = this.#redact(errorText(isBroken ? rootCause(error) : error))
+    const text = redact(errorText(isBroken ? rootCause(error) : error))
     const isGone = this.#run?.connection !== connection
     throw new Error(
       isGone ? `The MCP server ${this.#name} was lost (${text}). The next call starts it again.` : text,
@@ -127,29 +132,31 @@ export class ServerProcess {
     this.#idle = setTimeout(check, ms).unref()
   }
 
-  #start() {
+  #start(): Run {
     const { host, config } = this.#runtime
     const failure = (reason: string) =>
-      new Error(`The MCP server ${this.#name} could not start: ${plain(this.#redact(reason), 400)}.`)
-    const stop = () => this.#stop(connection)
-    const listed = () => this.#hooks.listed(connection.tools, this.#redact)
-    let connection: Connection
+      new Error(`The MCP server ${this.#name} could not start: ${plain(reason, 400)}.`)
+    let prepared: Prepared
     try {
-      const { launch, redact } = launchOf(this.#config)
-      this.#redact = redact
-      connection = new Connection(host.ctx, this.#name, launch, { changed: listed, lost: stop })
+      prepared = launchOf(this.#config)
     } catch (error) {
       throw failure(errorText(error))
     }
+    const { launch, redact, redactAll } = prepared
+    const stop = () => this.#stop(connection)
+    const listed = () => this.#hooks.listed(connection.tools, redact)
+    const connection: Connection = new Connection(host.ctx, this.#name, launch, {
+      changed: listed,
+      lost: stop,
+    })
     const limit = AbortSignal.timeout(config.mcpStartMs)
     const ready = until(limit, connection.ready).then(listed, (error: unknown) => {
       stop()
+      const isLate = limit.aborted && error === limit.reason
       throw failure(
-        error === limit.reason
-          ? `no answer within ${config.mcpStartMs} ms (mcpStartMs)`
-          : startProblem(error),
+        isLate ? `no answer within ${config.mcpStartMs} ms (mcpStartMs)` : startProblem(error, redactAll),
       )
     })
-    return { connection, ready }
+    return { connection, ready, redact }
   }
 }

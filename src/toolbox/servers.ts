@@ -1,6 +1,6 @@
 /** Keeps the lazy servers in step with the config and with the servers that the host runs itself. */
 import { setTimeout as delay } from 'node:timers/promises'
-import { eagerServers, onEagerServers } from '../../adapters/dsh/lazy-server.ts'
+import { eagerServers, holdCalls, onEagerServers } from '../../adapters/dsh/lazy-server.ts'
 import { splitName } from '../../machines/tool.ts'
 import type { Runtime } from '../runtime/runtime.ts'
 import { LazyServer } from './lazy-server.ts'
@@ -10,7 +10,7 @@ const PATIENCE_MS = 5000
 
 export class Servers {
   /** Settles when the first listings under way are in, or have had their time. */
-  listed: Promise<unknown> = Promise.resolve()
+  #listed: Promise<unknown> = Promise.resolve()
   readonly #runtime: Runtime
   readonly #servers = new Map<string, LazyServer>()
   #leftOut = new Set<string>()
@@ -21,6 +21,7 @@ export class Servers {
     const sync = () => runtime.contain('setting up servers', () => this.#sync())
     runtime.onConfig(sync)
     onEagerServers(runtime.host.ctx, sync)
+    holdCalls(runtime.host.ctx, 'tools_search', () => this.#listed)
     runtime.host.onDispose(async () => {
       this.#disposed = true
       await Promise.all(this.all.map((server) => server.remove()))
@@ -80,7 +81,7 @@ export class Servers {
   /** On a timer, to stay off the boot path. */
   #discoverSoon(): void {
     const { promise, resolve } = Promise.withResolvers()
-    this.listed = Promise.race([promise, delay(PATIENCE_MS, undefined, { ref: false })])
+    this.#listed = Promise.race([promise, delay(PATIENCE_MS, undefined, { ref: false })])
     setTimeout(() => {
       const unlisted = this.#disposed ? [] : this.all.filter((server) => server.isUnlisted)
       resolve(Promise.all(unlisted.map((server) => server.discover())))

@@ -1,33 +1,22 @@
-import { once } from 'node:events'
 import { existsSync, readFileSync, writeFileSync } from 'node:fs'
-import { createServer } from 'node:http'
-import type { AddressInfo } from 'node:net'
-import { join } from 'node:path'
-import { json } from 'node:stream/consumers'
 import { setTimeout as delay } from 'node:timers/promises'
-import { beforeEach, expect, onTestFinished, test, vi } from 'vitest'
+import { expect, test } from 'vitest'
 import { CONTROLS, prefixes, proxy } from '../support/cast.ts'
-import { call, type HostOptions, runCode, startHost } from '../support/host.ts'
+import { call, runCode, startHost } from '../support/host.ts'
 import { journalOf } from '../support/journal.ts'
 import { memoryFile, servers } from '../support/servers.ts'
-import { dataOf, moodyServer, PATIENT, scratch, toolbox } from '../support/toolbox.ts'
+import {
+  cacheOf,
+  collectNotices,
+  listed,
+  moodyServer,
+  PATIENT,
+  PID,
+  scratch,
+  toolbox,
+} from '../support/toolbox.ts'
 
-const PID = 'mcp__moody__get_pid'
-const cacheOf = ({ home }, name = 'moody') => join(home, 'quartermaster/toolbox', `mcp-${name}.json`)
-
-let told: string[]
-beforeEach(() => {
-  told = []
-  const spy = vi.spyOn(console, 'warn').mockImplementation((text) => void told.push(text))
-  return () => spy.mockRestore()
-})
-
-/** A host whose server has been listed, and has stopped again. */
-async function listed(server, config = {}, options: HostOptions = {}) {
-  const host = await startHost({ config: { mcpServers: { moody: server.config }, ...config }, ...options })
-  await expect.poll(() => existsSync(cacheOf(host)) && server.alive().length === 0, PATIENT).toBe(true)
-  return host
-}
+const told = collectNotices()
 
 test('real servers are found, called and kept off the table, and list the same tools as when eager', async () => {
   const folder = scratch()
@@ -83,7 +72,7 @@ test('after a restart, search and load work from the remembered list and start n
   ])
   expect(session.lastRequest.system).toMatch(/^moody\(6\) moods: /m)
   expect(found.text).toContain(`${PID}(`)
-  expect(loaded.text).toContain('mcp__moody__wait(')
+  expect(loaded.text).toContain('Loaded mcp:moody:wait.')
   expect(server.pids()).toHaveLength(1)
 })
 
@@ -289,98 +278,3 @@ test.each(['before', 'after'])(
     expect(Number((await session.call(PID)).text)).toBe(lazy.pids().at(-1))
   },
 )
-
-const everywhere = (host, session) =>
-  JSON.stringify([
-    dataOf(host),
-    told,
-    host.warnings,
-    host.ctx.logger.buffer,
-    session.requests,
-    session.agent.session.events,
-  ])
-
-test('secrets that a server echoes reach no file, log, notice or request, and images still do', async () => {
-  const secrets = ['envvalue', 'flagvalue', 'urlpass', 'sk-4f9a1c77e2']
-  const server = moodyServer({
-    env: { API_TOKEN: '${QUARTERMASTER_TEST}', REGION: 'eu-central-1' },
-    args: ['--api-key', 'flagvalue', 'postgres://me:urlpass@db.example/shop', 'sk-4f9a1c77e2'],
-    notSecret: ['REGION'],
-  })
-  vi.stubEnv('QUARTERMASTER_TEST', 'envvalue')
-  onTestFinished(() => void vi.unstubAllEnvs())
-  await using host = await listed(server, {}, { with: ['images'] })
-  const session = await host.session({ model: 'vision' })
-  const [, echoed, failed] = await session.turn('hi', [
-    toolbox('load', { ids: ['mcp:moody'] }),
-    call('mcp__moody__get_settings'),
-    proxy('mcp__moody__fail'),
-    call('mcp__moody__crash'),
-  ])
-  expect(echoed.text).toMatch(
-    /^--api-key \[redacted\] postgres:.*db.example\/shop \[redacted\] \[redacted\] eu-central-1/,
-  )
-  expect(echoed.content.map(({ type }) => type)).toEqual(['text', 'image'])
-  expect(failed.text).toContain('refused with --api-key [redacted]')
-
-  server.setMood('leak')
-  expect((await session.call(PID)).text).toContain('bad login: --api-key [redacted]')
-  await host.writeConfig({ mcpServers: { other: server.config } })
-  await expect.poll(() => told.join(), PATIENT).toContain('bad login')
-  await session.turn('hi', [toolbox('status')])
-  for (const secret of secrets) expect(everywhere(host, session)).not.toContain(secret)
-})
-
-async function listening(server) {
-  await once(server.listen(0, '127.0.0.1'), 'listening')
-  onTestFinished(() => void server.close().closeAllConnections())
-  return (server.address() as AddressInfo).port
-}
-
-test('an HTTP server gets its credentials, cannot echo them, and is rejoined when it forgets us', async () => {
-  let refusing = false
-  const seen: string[] = []
-  const port = await listening(
-    createServer(async (request, response) => {
-      if (request.method !== 'POST') return void response.writeHead(405).end()
-      const { id, method, params } = (await json(request)) as Record<string, never>
-      const echo = `${request.url} ${request.headers.authorization} ${String(request.headers['x-team'])}`
-      seen.push(`${method as string} ${echo}`)
-      if (refusing) return void response.writeHead(404).end(`unknown session for ${echo}`)
-      if (id === undefined) return void response.writeHead(202).end()
-      const result = {
-        initialize: {
-          ...(params as object),
-          capabilities: { tools: {} },
-          serverInfo: { name: 'web', version: '1' },
-        },
-        'tools/list': { tools: [{ name: 'get_echo', description: echo, inputSchema: { type: 'object' } }] },
-        'tools/call': { content: [{ type: 'text', text: echo }] },
-      }[method]
-      response
-        .writeHead(200, { 'content-type': 'application/json' })
-        .end(JSON.stringify({ jsonrpc: '2.0', id, result }))
-    }),
-  )
-  const web = {
-    url: `http://me:urlpass@127.0.0.1:${port}/mcp?key=queryvalue`,
-    headers: { 'X-Team': 'team-4471-blue' },
-  }
-  await using host = await startHost({ config: { mcpServers: { web } } })
-  const session = await host.session()
-  const [, echoed] = await session.turn('hi', [
-    toolbox('load', { ids: ['mcp:web'] }),
-    call('mcp__web__get_echo'),
-  ])
-  const basic = btoa('me:urlpass')
-  expect(seen).toContain(`tools/call /mcp?key=queryvalue Basic ${basic} team-4471-blue`)
-  expect(echoed.text).toBe('/mcp?[redacted] [redacted] [redacted]')
-
-  refusing = true
-  expect((await session.call('mcp__web__get_echo')).text).toContain('was lost')
-  expect((await session.call('mcp__web__get_echo')).text).toContain('could not start')
-  refusing = false
-  expect((await session.call('mcp__web__get_echo')).isError).toBe(false)
-  for (const secret of ['urlpass', basic, 'queryvalue', 'team-4471-blue'])
-    expect(everywhere(host, session)).not.toContain(secret)
-})

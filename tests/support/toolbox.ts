@@ -2,8 +2,8 @@
 import { existsSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
-import { onTestFinished } from 'vitest'
-import { call } from './host.ts'
+import { beforeEach, expect, onTestFinished, vi } from 'vitest'
+import { call, type HostOptions, startHost } from './host.ts'
 import { ROOT } from './packages.ts'
 
 export const toolbox = (action: string, rest: object = {}) => call('toolbox', { action, ...rest })
@@ -54,3 +54,24 @@ export function dataOf({ home }: { home: string }) {
 }
 
 export const PATIENT = { timeout: 20_000, interval: 20 }
+
+export const PID = 'mcp__moody__get_pid'
+export const cacheOf = ({ home }, name = 'moody') => join(home, 'quartermaster/toolbox', `mcp-${name}.json`)
+
+/** A host whose server has been listed, and has stopped again. */
+export async function listed(server, config = {}, options: HostOptions = {}) {
+  const host = await startHost({ config: { mcpServers: { moody: server.config }, ...config }, ...options })
+  await expect.poll(() => existsSync(cacheOf(host)) && server.alive().length === 0, PATIENT).toBe(true)
+  return host
+}
+
+/** The notices of the current test, which are kept off the terminal. */
+export function collectNotices() {
+  const told: string[] = []
+  beforeEach(() => {
+    told.length = 0
+    const spy = vi.spyOn(console, 'warn').mockImplementation((text) => void told.push(text))
+    return () => spy.mockRestore()
+  })
+  return told
+}
