@@ -50,7 +50,10 @@ function usableName(name: string): string {
 }
 
 /** Undoes no-break spaces and full-width letters, which come with text from a web page or an input method. */
-const ascii = (value: unknown) => (typeof value === 'string' ? value.normalize('NFKC').trim() : value)
+const ascii = (value: unknown) =>
+  typeof value === 'string'
+    ? value.replace(/[\s\uff01-\uff5e]/g, (char) => char.normalize('NFKC')).trim()
+    : value
 
 function valuesOf(given: unknown, clean = (value: unknown) => value): unknown {
   if (!isFields(given)) return given

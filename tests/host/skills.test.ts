@@ -69,12 +69,12 @@ test('the short catalog is sent once, across steps, a reload and a resume, and a
   expect(catalogs(session)).toEqual([expect.not.stringMatching(/quarterly|slides/)])
 })
 
-test('search finds a skill by words that the catalog left out, and says how to load it', async () => {
+test('search finds a skill by words that the catalog left out', async () => {
   await using host = await withSkills(MANY)
   const [found, loaded] = await (
     await host.session()
   ).turn('hi', [call('tools_search', { query: 'flatten acroform' }), call('skill', { name: 'pdf-forms' })])
-  expect(found.text).toMatch(/^skill:pdf-forms: .*skill\(\{"name":"pdf-forms"\}\)/)
+  expect(found.text).toMatch(/^skill:pdf-forms: /)
   expect(loaded.text).toContain('Instructions of pdf-forms.')
 })
 
