@@ -22,6 +22,8 @@ const otherHost = (folder: string): Plugin => ({
 export default defineConfig({
   plugins: OTHER_HOST ? [otherHost(OTHER_HOST)] : [],
   test: {
+    // Cached modules hold resolved paths, which would mix in the packages of an earlier run's DSH.
+    ...(OTHER_HOST && { fsModuleCache: false }),
     testTimeout: 60_000,
     hookTimeout: 120_000,
     projects: [

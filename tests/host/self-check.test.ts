@@ -3,12 +3,15 @@ import { mkdir } from 'node:fs/promises'
 import { join } from 'node:path'
 import { expect, onTestFinished, test, vi } from 'vitest'
 import { HomeJournal } from '../../adapters/journal/home-journal.ts'
+import { alter } from '../support/alter.ts'
 import { CONTROLS, createIssue, listIssues, loadout, proxy, TRACKER } from '../support/cast.ts'
+import { startDsh } from '../support/dsh.ts'
 import { call, type Host, type HostOptions, startHost } from '../support/host.ts'
 import { journalOf } from '../support/journal.ts'
-import { alter } from '../support/alter.ts'
+import { hostVersion } from '../support/packages.ts'
 
-const reportOf = ({ home }: Host) => JSON.parse(readFileSync(join(home, 'quartermaster/host.json'), 'utf8'))
+const reportOf = ({ home }: { home: string }) =>
+  JSON.parse(readFileSync(join(home, 'quartermaster/host.json'), 'utf8'))
 
 /** A real host that `change` alters before the plugin loads, and what the plugin then says in the terminal. */
 async function startAltered(change: (host: Host) => unknown, options: HostOptions = {}) {
@@ -147,4 +150,11 @@ test('a report that cannot be written stops nothing', async () => {
   )
   expect((await (await host.session()).call('tools_call', { name: listIssues.name })).isError).toBe(false)
   expect(host.said()).toEqual([])
+})
+
+test('the dsh command, with all of its own plugins, is proven', async () => {
+  await using dsh = await startDsh('headless')
+  await dsh.addPlugin()
+  await dsh.headless('hi')
+  expect(reportOf(dsh)).toMatchObject({ version: hostVersion(), masks: true, proxies: true, problems: [] })
 })
