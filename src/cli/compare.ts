@@ -12,7 +12,7 @@ import { answer, type Cell, paint, section, table } from './output.ts'
 import { pointText } from './state.ts'
 
 /** A family's entries in order of time; of equals, a parent's come first. A journal is open only while it is due. */
-function* interleaved(library: Library, root: Summary): Generator<[Summary, Entry]> {
+export function* interleaved(library: Library, root: Summary): Generator<[Summary, Entry]> {
   const [, ...children] = library.familyOf(root)
   const waiting = [root, ...children.sort((a, b) => a.startedAt - b.startedAt)]
   let open: { summary: Summary; entries: Generator<Entry>; entry?: Entry }[] = []

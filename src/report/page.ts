@@ -19,6 +19,9 @@ const LEGEND = [
   ['rebuild', 'rebuild'],
 ] as const
 
+/** A browser draws no canvas past a certain height. The lanes in which something happens come first. */
+const MAX_LANES = 200
+
 const key = (tone: string, text: string) => element('span', 'key', element('i', tone), text)
 
 function heading({ session, cwd, startedAt, subagents, counts }: ReportData): HTMLElement {
@@ -91,7 +94,12 @@ function show(data: ReportData): void {
   if (columns.length === 0)
     return document.body.append(element('p', '', 'This session has made no request yet.'))
 
-  const plots = element('div', 'plots')
+  const more = data.lanes.length - MAX_LANES
+  const plots = element(
+    'div',
+    'plots',
+    more > 0 && element('p', 'faint', `${more} more groups are only in the table below.`),
+  )
   const title = element('h2', '')
   const panel = element('div', 'details')
   const [earlier, later] = [element('button', '', '← Earlier'), element('button', '', 'Later →')]
@@ -107,7 +115,7 @@ function show(data: ReportData): void {
   )
 
   let selected = 0
-  const highlight = drawCharts(plots, data, select)
+  const highlight = drawCharts(plots, { ...data, lanes: data.lanes.slice(0, MAX_LANES) }, select)
   function select(index: number): void {
     const column = columns[index]
     if (!column) return

@@ -2,8 +2,11 @@ import { readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import * as fc from 'fast-check'
 import { afterAll, beforeAll, describe, expect, it } from 'vitest'
+import { pathsOf } from '../../adapters/paths.ts'
 import { compare } from '../../machines/comparison.ts'
 import { config as configShape } from '../../machines/config.ts'
+import { interleaved } from '../../src/cli/compare.ts'
+import { Library } from '../../src/cli/library.ts'
 import { loadout, proxy } from '../support/cast.ts'
 import { cli, cliJson, eventfulSession, WORKSHOP } from '../support/cli.ts'
 import { startDsh } from '../support/dsh.ts'
@@ -11,6 +14,11 @@ import { call, delegate, type Host, runCode, startHost, type TestSession } from 
 import { journalOf } from '../support/journal.ts'
 
 const ISSUE = 'mcp__tracker__create_issue'
+
+function decideAgain({ home }: Host, config?: object) {
+  const library = new Library(pathsOf(home))
+  return compare(interleaved(library, library.find()), config && configShape.parse(config))
+}
 
 describe('on a session of the real host', () => {
   let host: Host
@@ -130,10 +138,7 @@ it('a what-if takes off the search that a pinned tool would have spared', async 
     call('tools_search', { query: 'create issue' }),
     proxy(ISSUE, { title: 'a' }),
   ])
-  const entries = journalOf(host, session).entries.map(
-    (entry) => [{ session: session.id }, entry] as [{ session: string }, typeof entry],
-  )
-  const { recorded, other } = compare(entries, configShape.parse({ neverHide: [ISSUE] }))
+  const { recorded, other } = decideAgain(host, { neverHide: [ISSUE] })
   expect(other.cost).toBeLessThan(recorded.cost)
 })
 
@@ -165,6 +170,8 @@ const MOVES = [
   loadout('release'),
   proxy('task_start', { groups: ['slack', 'email'] }),
   proxy('task_end'),
+  delegate([[call('web_fetch'), call('email_send')], call(ISSUE, { title: 'c' })]),
+  delegate([call(ISSUE, { title: 'd' }), call('mcp__github__get_1')], { fork: true }),
 ]
 
 const configs = fc.record(
@@ -209,15 +216,9 @@ it('deciding any session again under its own config gives the same tables, verdi
         await session.turn('More history. '.repeat(200), moves)
         await between(host, session, index)
       }
-      const { entries } = journalOf(host, session)
-      const { recorded, other, tables, attempts, headers } = compare(
-        entries.map((entry) => [{ session: session.id }, entry]),
-      )
-      expect([tables, attempts, headers]).toEqual([
-        [],
-        [],
-        { checked: session.requests.length, unchecked: 0, mismatches: [] },
-      ])
+      const { recorded, other, tables, attempts, headers } = decideAgain(host)
+      const checked = [session, ...host.children].flatMap(({ requests }) => requests).length
+      expect([tables, attempts, headers]).toEqual([[], [], { checked, unchecked: 0, mismatches: [] }])
       expect([other.cost, other.rebuilds, other.refused, other.tools]).toEqual([
         recorded.cost,
         recorded.rebuilds,
