@@ -9,6 +9,7 @@ import { idleRules } from '../../machines/idle-rules.ts'
 import { plain } from '../../machines/text.ts'
 import { counted, some } from '../../machines/timeline.ts'
 import type { ToolFacts } from '../../machines/tool.ts'
+import type { HostReport } from '../prove-host.ts'
 import { EXIT, type Invocation } from './action.ts'
 import { Library } from './library.ts'
 import { answer, paint, size, time } from './output.ts'
@@ -27,7 +28,7 @@ const RIVALS = new Set(['dsh-loadout', 'dsh-task-guard', 'dsh-lazy-toolbox'])
 const RECENT_SESSIONS = 20
 const LARGE_BYTES = 500e6
 
-const selfCheck = z.object({
+const selfCheck: z.ZodType<HostReport> = z.object({
   version: z.string().optional(),
   masks: z.boolean(),
   proxies: z.boolean(),
