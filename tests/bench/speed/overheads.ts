@@ -63,9 +63,10 @@ export async function timeRegistering(catalog: Catalog) {
   return rows
 }
 
-async function heap() {
-  // The host writes its logs out a moment after a turn.
-  await delay(500)
+async function heap(host: Host) {
+  // The host holds its log's latest events until they are written.
+  for (const { session } of host.ctx.agents.roots()) await host.ctx.sessions.flush(session)
+  await delay(100)
   gc!()
   gc!()
   return process.memoryUsage().heapUsed / 1024
@@ -75,9 +76,9 @@ async function heap() {
 export async function weighPlugin(catalog: Catalog, tools: number, agents: number) {
   await using host = await hostWith(catalog, tools, true)
   await liveAgents(host, agents)
-  const before = await heap()
+  const before = await heap(host)
   await host.unload()
-  return before - (await heap())
+  return before - (await heap(host))
 }
 
 /** Two head counts, so that what all agents share drops out. */
