@@ -29,8 +29,18 @@ export class Finder {
   }
 
   async find(session: Session, query: string, limit: number): Promise<Hit[]> {
+    const shelved = await Promise.all([...this.shelves].map((shelf) => shelf(session)))
+    return this.findAmongTools(session, query, limit, shelved.flat())
+  }
+
+  /** Consults no shelf, since one may wait for a server to start. */
+  async findAmongTools(
+    session: Session,
+    query: string,
+    limit: number,
+    shelved: SearchEntry[] = [],
+  ): Promise<Hit[]> {
     await this.habits.load()
-    const shelved = (await Promise.all([...this.shelves].map((shelf) => shelf(session)))).flat()
     const indexed = this.#include(session, shelved)
     const { state } = session
     const { tools } = rosterOf(state)
