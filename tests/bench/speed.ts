@@ -10,8 +10,8 @@ import { timeSteps } from './speed/steps.ts'
 execSync('npm run build', { cwd: ROOT, stdio: ['ignore', 'ignore', 'inherit'] })
 const catalog = await loadCatalog(process.argv[2])
 
-printTable('Loading the plugin, ms', timeLoading())
-printTable('An agent step, ms', await timeSteps(catalog))
-printTable('100 registrations with 50 live agents and 2,000 tools, ms', await timeRegistering(catalog))
+printTable('Loading the plugin, CPU ms', timeLoading())
+printTable('An agent step, CPU ms', await timeSteps(catalog))
+printTable('100 registrations with 50 live agents and 2,000 tools, CPU ms', await timeRegistering(catalog))
 printTable('Heap of an idle agent, KB', weighAgents(catalog))
 printTable('Tools and commands, ms', await timeFronts(catalog))

@@ -7,7 +7,7 @@ import { journalOf } from '../../support/journal.ts'
 import type { Call } from '../../support/script.ts'
 import { type Catalog, exampleOf } from '../catalog.ts'
 import { median } from '../figures.ts'
-import { hostWith, ms, timed } from './rig.ts'
+import { hostWith, ms } from './rig.ts'
 
 const ROUNDS = 6
 
@@ -70,11 +70,10 @@ async function timeAll(catalog: Catalog, scale: number) {
       if (result!.isError) throw new Error(`${label}: ${result!.text}`)
     }
     for (const [verb, rest] of Object.entries(commands)) {
-      const run = async () => {
-        const { kind, text } = await session.command(`/loadout ${verb} ${rest}`)
-        if (kind !== 'success') throw new Error(`/loadout ${verb}: ${text}`)
-      }
-      note(`/loadout ${verb}`, await timed(run))
+      const start = performance.now()
+      const { kind, text } = await session.command(`/loadout ${verb} ${rest}`)
+      note(`/loadout ${verb}`, performance.now() - start)
+      if (kind !== 'success') throw new Error(`/loadout ${verb}: ${text}`)
     }
   }
   return times

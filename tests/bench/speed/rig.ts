@@ -34,10 +34,12 @@ export async function hostWith(
   return host
 }
 
+/** The main thread's CPU time in ms. Other processes hardly change it, but it is too coarse for a single call. */
 export async function timed(work: () => unknown) {
-  const start = performance.now()
+  const start = process.threadCpuUsage()
   await work()
-  return performance.now() - start
+  const { user, system } = process.threadCpuUsage(start)
+  return (user + system) / 1000
 }
 
 export const ms = (value: number) => value.toFixed(value < 10 ? 2 : 0)
