@@ -1,7 +1,7 @@
 /** The real `dsh web` with the packed plugin, open in Chromium. */
 import { readFile, writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
-import { chromium, type Page } from 'playwright-core'
+import { chromium, type Locator, type Page } from 'playwright-core'
 import type { ChatRequest } from './chat-server.ts'
 import { CHROMIUM_ARGS, findChromium } from './chromium.ts'
 import { type Dsh, startDsh } from './dsh.ts'
@@ -17,6 +17,7 @@ export class PanelPage {
   constructor(page: Page, dsh: Dsh) {
     this.page = page
     this.#dsh = dsh
+    page.setDefaultTimeout(20_000)
     page.on('pageerror', (error) => this.errors.push(error))
   }
 
@@ -54,6 +55,26 @@ export class PanelPage {
     await this.page.keyboard.press('Escape')
     await this.button('New session').first().click()
     await this.button('Choose workspace').waitFor()
+    await this.badge.waitFor()
+  }
+
+  async save() {
+    await this.button('Save').click()
+    await this.panel.getByText('Saved.').waitFor()
+  }
+
+  async unfoldAll() {
+    const shut = this.panel.locator('[aria-expanded=false]')
+    while ((await shut.count()) > 0) await shut.first().click()
+  }
+
+  /** Presses Tab until `target` has the focus. */
+  async tabTo(target: Locator) {
+    for (let presses = 0; presses < 60; presses++) {
+      if (await target.evaluate((element) => element === document.activeElement)) return
+      await this.page.keyboard.press('Tab')
+    }
+    throw new Error(`Tab does not reach ${String(target)}`)
   }
 
   /** Sends a message. `ended` resolves with the turn's last request once the page shows the answer. */
@@ -134,3 +155,9 @@ export async function startWeb(tools: (string | TestTool)[], config = '{}') {
     [Symbol.asyncDispose]: () => owned.disposeAsync(),
   }
 }
+
+/** 4,000 tools: one server with 1,000, 100 with 25 each, and 500 that no rule claims. */
+export const CROWD = Array.from({ length: 4000 }, (_, n) => {
+  if (n < 1000) return `mcp__giant__tool_${n}`
+  return n < 3500 ? `mcp__server${n % 100}__tool_${n}` : `loose${n % 100}_tool_${n}`
+})

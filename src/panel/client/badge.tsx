@@ -5,7 +5,9 @@ import { SessionView } from './session.tsx'
 import { Marks } from './sessions.tsx'
 import { useText } from './text.ts'
 
-const WIDTH = 400
+const WIDTH = 440
+/** Fixed, or the controls would move under the pointer whenever the content grew. */
+const HEIGHT = 640
 const MARGIN = 8
 
 /** Above or below the badge, wherever there is more room. */
@@ -18,7 +20,7 @@ function place(popover: HTMLElement, anchor: HTMLElement): void {
     left: `${Math.max(MARGIN, Math.min(left, innerWidth - width - MARGIN))}px`,
     top: above ? 'auto' : `${bottom + MARGIN}px`,
     bottom: above ? `${innerHeight - top + MARGIN}px` : 'auto',
-    maxHeight: `${(above ? top : innerHeight - bottom) - 2 * MARGIN}px`,
+    height: `${Math.min(HEIGHT, (above ? top : innerHeight - bottom) - 2 * MARGIN)}px`,
   })
 }
 
@@ -55,6 +57,7 @@ function Summary({ brief, reload }: { brief: SessionBrief; reload: () => void })
         title={t('onTable', brief.tools)}
         aria-haspopup="dialog"
         aria-expanded={open}
+        onClick={reload}
       >
         <span>{t('badge', brief.tools)}</span>
         <Marks brief={brief} />

@@ -1,5 +1,5 @@
 /** The settings as the server has them, with the user's unsaved edits on top. */
-import { useState } from 'react'
+import { useEffect, useRef, useState } from 'react'
 import type { Config } from '../../../machines/config.ts'
 import type { Settings } from '../settings.ts'
 import { type Answer, ask, type Failure } from './api.ts'
@@ -14,18 +14,36 @@ let kept: Draft = new Map()
 
 export const same = (a: unknown, b: unknown): boolean => JSON.stringify(a) === JSON.stringify(b)
 
+const SAVED_SHOWN_MS = 4000
+
+/** Writes go one at a time, or a quick second click would be refused for the version that the first replaced. */
+function useWriter({ version }: Settings, show: (saved: Settings) => void) {
+  const [outcome, setOutcome] = useState<{ error?: Failure; saved?: boolean; busy?: boolean }>({})
+  const line = useRef({ version, last: Promise.resolve(true) }).current
+  useEffect(() => void (line.version = version), [line, version])
+  useEffect(() => {
+    const timer = outcome.saved ? setTimeout(() => setOutcome({}), SAVED_SHOWN_MS) : undefined
+    return () => clearTimeout(timer)
+  }, [outcome])
+
+  const write = (send: (version: string) => Promise<Answer<Settings>>): Promise<boolean> =>
+    (line.last = line.last.then(async () => {
+      setOutcome({ busy: true })
+      const { data, error } = await send(line.version)
+      if (data) {
+        line.version = data.version
+        show(data)
+      }
+      setOutcome({ error, saved: !error })
+      return !error
+    }))
+  return { ...outcome, write, forgetOutcome: () => setOutcome({}) }
+}
+
 export function useEditor(settings: Settings, show: (saved: Settings) => void) {
   const [draft, setDraft] = useState(kept)
-  const [outcome, setOutcome] = useState<{ error?: Failure; saved?: boolean; busy?: boolean }>({})
+  const { write, forgetOutcome, ...outcome } = useWriter(settings, show)
   const keep = (next: Draft) => setDraft((kept = next))
-
-  async function write(send: (version: string) => Promise<Answer<Settings>>): Promise<boolean> {
-    setOutcome({ busy: true })
-    const { data, error } = await send(settings.version)
-    if (data) show(data)
-    setOutcome({ error, saved: !error })
-    return !error
-  }
 
   return {
     ...outcome,
@@ -37,19 +55,19 @@ export function useEditor(settings: Settings, show: (saved: Settings) => void) {
       .map(([key]) => key),
     value: <K extends Key>(key: K) => (draft.get(key)?.value ?? settings.config[key]) as Config[K],
     write,
-    forgetOutcome: () => setOutcome({}),
+    forgetOutcome,
 
     set(key: Key, value: unknown) {
       const next = new Map(draft)
       if (same(value, settings.config[key])) next.delete(key)
       else next.set(key, { value, before: draft.get(key)?.before ?? settings.config[key] })
       keep(next)
-      setOutcome({})
+      forgetOutcome()
     },
 
     discard() {
       keep(new Map())
-      setOutcome({})
+      forgetOutcome()
     },
 
     async save() {

@@ -127,7 +127,7 @@ export function Lines({ label, value, onChange }: ControlProps<string[]>) {
       className="qm-code"
       aria-label={label}
       placeholder={t('onePerLine')}
-      rows={Math.min(6, text.split('\n').length)}
+      rows={Math.min(8, text.split('\n').length)}
       spellCheck={false}
       value={text}
       onChange={(event) => {
@@ -144,17 +144,24 @@ interface FoldProps {
   /** Controls that work while it is shut. */
   aside?: ReactNode
   startsOpen?: boolean
+  autoFocus?: boolean
   children?: ReactNode
 }
 
 /** A row that opens. Its content is not mounted until then. */
-export function Fold({ title, detail, aside, startsOpen = false, children }: FoldProps) {
+export function Fold({ title, detail, aside, startsOpen = false, autoFocus, children }: FoldProps) {
   const [open, setOpen] = useState(startsOpen)
   const id = useId()
   return (
     <div className="qm-fold">
       <div className="qm-line">
-        <button type="button" aria-expanded={open} aria-controls={id} onClick={() => setOpen(!open)}>
+        <button
+          type="button"
+          autoFocus={autoFocus}
+          aria-expanded={open}
+          aria-controls={id}
+          onClick={() => setOpen(!open)}
+        >
           <span className="qm-title">{title}</span>
           {detail && <span className="qm-note">{detail}</span>}
         </button>

@@ -99,6 +99,7 @@ export function Rules({ editor }: { editor: Editor }) {
           <Fold
             key={`${layout.round} ${index}`}
             startsOpen={index === layout.open}
+            autoFocus={index === layout.open}
             title={<bdi>{rule.name || t('rule.new')}</bdi>}
             detail={[
               ...(rule.prefixes ?? []).map((prefix) => `${prefix}…`),

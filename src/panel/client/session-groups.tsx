@@ -29,9 +29,7 @@ const clock = (seconds: number) => `${Math.floor(seconds / 60)}:${String(seconds
 function Row({ group, now, run }: { group: GroupOverview; now: boolean; run: SessionProps['run'] }) {
   const t = useText()
   const { name, source, state, tools, onTable, tokens, gated, granted, lease } = group
-  const facts = [
-    t('kept', { onTable, all: tools }),
-    t('tokenCount', { count: compact(tokens) }),
+  const limits = [
     lease?.secondsLeft !== undefined && t('lease.time', { time: clock(lease.secondsLeft) }),
     lease?.callsLeft !== undefined && t('lease.calls', { count: lease.callsLeft }),
     lease?.idleCallsLeft !== undefined && t('lease.idle', { count: lease.idleCallsLeft }),
@@ -50,7 +48,10 @@ function Row({ group, now, run }: { group: GroupOverview; now: boolean; run: Ses
           </Tag>
           {gated && <Tag tone={granted ? 'info' : 'warn'}>{t(granted ? 'granted' : 'gated')}</Tag>}
         </div>
-        <Note>{facts.filter(Boolean).join(' · ')}</Note>
+        <Note>
+          {t('kept', { onTable, all: tools })} · {t('tokenCount', { count: compact(tokens) })}
+        </Note>
+        <Note>{limits.filter(Boolean).join(' · ')}</Note>
       </div>
       {(['activate', 'deactivate'] as const)
         .filter((action) => offers[action])
