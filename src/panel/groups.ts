@@ -10,7 +10,7 @@ import { tokensOf } from '../../machines/table.ts'
 import { plain } from '../../machines/text.ts'
 import { splitName } from '../../machines/tool.ts'
 import type { Runtime } from '../runtime/runtime.ts'
-import type { ToolboxItem } from '../toolbox/index.ts'
+import { idOf, itemOf, type ToolboxItem, withMode } from '../toolbox/items.ts'
 import { parse } from './parse.ts'
 import { recentUse } from './usage.ts'
 
@@ -36,8 +36,8 @@ export interface GroupRow {
 
 const SOURCES = { hosted: 'hosted', server: 'lazy', skill: 'skill' } as const
 
-const idOf = ({ name, tools }: Group) =>
-  tools.every((tool) => splitName(tool.name).server === name) ? `mcp:${name}` : `group:${name}`
+const groupId = ({ name, tools }: Group) =>
+  idOf(tools.every((tool) => splitName(tool.name).server === name) ? 'server' : 'hosted', name)
 
 export function groupRows(runtime: Runtime, state: State, items: ToolboxItem[]): GroupRow[] {
   const used = new Map(recentUse(runtime).stats.tools.map(({ tool, calls }) => [tool, calls]))
@@ -61,7 +61,7 @@ export function groupRows(runtime: Runtime, state: State, items: ToolboxItem[]):
   }
   for (const group of rosterOf(state).groups.values()) {
     const { name, source, tools } = group
-    const id = idOf(group)
+    const id = groupId(group)
     const names = tools.map((tool) => tool.name)
     const bytes = tools.reduce((sum, tool) => sum + tool.bytes, 0)
     const shown = groupState(state, name) === 'visible' ? 'visible' : 'hidden'
@@ -82,15 +82,14 @@ export function groupRows(runtime: Runtime, state: State, items: ToolboxItem[]):
   return [...rows.values()].sort((a, b) => (b.tokens ?? 0) - (a.tokens ?? 0))
 }
 
-export function placeGroup({ skip, hiddenGroups }: Config, id: string, place: Placement): Partial<Config> {
-  if (place === 'skip') return { skip: withGroupHidden(skip, id, true) }
-  // An exception would also bring back the group's single skipped tools, so only a wildcard gets one.
-  const excepted = withGroupHidden(skip, id, false)
-  const others = excepted.slice(0, -1)
-  const unskipped = !selects(skip, id) ? {} : { skip: selects(others, id) ? excepted : others }
-  if (id.startsWith('skill:')) return unskipped
+export function placeGroup(config: Config, id: string, place: Placement): Partial<Config> {
   const name = id.slice(id.indexOf(':') + 1)
-  return { ...unskipped, hiddenGroups: withGroupHidden(hiddenGroups, name, place === 'hidden') }
+  const kind = id.startsWith('skill:') ? 'skill' : id.startsWith('mcp:') ? 'server' : 'hosted'
+  const item = itemOf(kind, { name, summary: '', tools: [] }, config.skip)
+  const skip = withMode(config.skip, { id, item }, place === 'skip' ? 'skip' : 'lazy')
+  return place === 'skip' || kind === 'skill'
+    ? { skip }
+    : { skip, hiddenGroups: withGroupHidden(config.hiddenGroups, name, place === 'hidden') }
 }
 
 /** What a rule would claim after the `earlier` ones, of which the half-typed are left out. */

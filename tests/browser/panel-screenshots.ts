@@ -43,8 +43,12 @@ for (const [locale, colorScheme] of [
     await ui.page.waitForTimeout(700)
     await ui.page.screenshot({ path: join(folder, `${name}-${locale}-${colorScheme}.png`) })
   }
-  if (web.dsh.model.requests.length === 0) await work(ui)
-  else await ui.page.getByText('Scripted session').first().click()
+  if (web.dsh.model.requests.length === 0) {
+    await ui.badge.click()
+    await shoot('blank')
+    await ui.page.keyboard.press('Escape')
+    await work(ui)
+  } else await ui.page.getByText('Scripted session').first().click()
   await ui.badge.click()
   await shoot('badge')
   await ui.popover.getByRole('tab').last().click()
@@ -61,4 +65,8 @@ for (const [locale, colorScheme] of [
         .click()
     await shoot(name)
   }
+  await ui.panel.getByRole('textbox').first().fill('ssh')
+  await ui.panel.locator('[data-setting=modes] input').fill('mine')
+  await ui.page.keyboard.press('Enter')
+  await shoot('unsaved')
 }

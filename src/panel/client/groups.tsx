@@ -42,11 +42,12 @@ function PlaceControl({ row: { id, name, source, place, claimable }, editor }: R
     ['visible', t('state.visible')],
     ['skip', t('skip')],
   ]
+  const impossible = source === 'skill' ? 'visible' : source === 'unclaimed' && 'hidden'
   return (
     <Select
       label={t('placeOf', { name })}
       value={place}
-      options={options.filter(([option]) => source !== 'skill' || option !== 'visible')}
+      options={options.filter(([option]) => option !== impossible)}
       onChange={move}
     />
   )

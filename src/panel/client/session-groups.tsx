@@ -10,7 +10,7 @@ export interface SessionProps {
   run: (command: Command) => void
 }
 
-const FEW = 8
+const FEW = 12
 
 /** A filter box, which short lists do without. */
 export function useGroupFilter(groups: GroupOverview[]) {

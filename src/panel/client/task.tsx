@@ -32,7 +32,7 @@ function Start({ detail: { session }, run, groups }: SessionProps & { groups: st
   const { data, error, current } = useQuery('task.preview', { session, groups, force }, { everyMs: POLL_MS })
   if (!data) return <Waiting error={error} />
   return (
-    <>
+    <div className="qm-stack qm-start">
       <div className="qm-stack qm-tight qm-well" role="status">
         <Cost preview={data} />
       </div>
@@ -47,7 +47,7 @@ function Start({ detail: { session }, run, groups }: SessionProps & { groups: st
           {t('task.start')}
         </Action>
       </div>
-    </>
+    </div>
   )
 }
 
