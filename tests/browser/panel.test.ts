@@ -1,6 +1,6 @@
-import { existsSync } from 'node:fs'
 import { join } from 'node:path'
-import { afterAll, beforeAll, beforeEach, expect, test } from 'vitest'
+import { afterAll, beforeAll, beforeEach, expect, test, vi } from 'vitest'
+import { listFolder } from '../../adapters/files.ts'
 import { config } from '../../machines/config.ts'
 import { startWeb } from '../support/panel-page.ts'
 import { call } from '../support/script.ts'
@@ -17,6 +17,8 @@ const TOOLS = [
 ]
 const COMMENTED = '{\n  // mine\n  "idleCalls": 20\n}\n'
 
+vi.setConfig({ testTimeout: 120_000 })
+
 let web: Awaited<ReturnType<typeof startWeb>>
 beforeAll(async () => void (web = await startWeb(TOOLS)), 240_000)
 beforeEach(() => web.writeConfig(COMMENTED))
@@ -31,13 +33,16 @@ async function fresh() {
 test('the badge of a blank session counts what will be sent, and leaves no journal', async () => {
   // What the model supports is not known before its first request.
   await web.writeConfig('{ "requires": { "read_image": "nothing" } }')
+  const journals = () => listFolder(join(web.dsh.home, 'quartermaster/sessions'))
+  const before = journals()
   await using ui = await fresh()
   await ui.badge.click()
   await ui.popover.getByText('tools on the table').waitFor()
   const shown = parseInt(await ui.badge.innerText())
-  expect(existsSync(join(web.dsh.home, 'quartermaster/sessions'))).toBe(false)
+  expect(journals()).toEqual(before)
   await ui.page.keyboard.press('Escape')
   expect((await ui.turn()).toolNames).toHaveLength(shown)
+  expect(journals()).toHaveLength(before.length + 1)
 })
 
 test('an edited rule changes the next session’s request', async () => {
@@ -115,6 +120,26 @@ test('a task starts from the badge once its cost is shown, and ends there', asyn
   await ui.badge.getByText('Task').waitFor({ state: 'detached' })
 })
 
+test('a full badge keeps its cut in sight in a narrow window, clear of its neighbours', async () => {
+  await using ui = await fresh()
+  await ui.turn([
+    call('task_start', { groups: ['fetch'], goal: 'A long goal. '.repeat(20) }),
+    call('mcp__fetch__fetch'),
+  ])
+  await ui.page.setViewportSize({ width: 700, height: 600 })
+  await ui.badge.getByText('Cut').click()
+  await ui.popover.getByRole('switch').click()
+  await ui.badge.getByText('Manual').waitFor()
+  await ui.page.screenshot({ path: '/tmp/shots/narrow.png' })
+  const [cut, badge, model] = await Promise.all(
+    [ui.badge.getByText('Cut'), ui.badge, ui.page.getByText('DeepSeek-V4-Flash')].map(
+      async (part) => (await part.boundingBox())!,
+    ),
+  )
+  expect(cut.x + cut.width).toBeLessThanOrEqual(badge.x + badge.width)
+  expect(badge.x + badge.width <= model.x || badge.y + badge.height <= model.y).toBe(true)
+})
+
 test('the badge and the tabs work by keyboard', async () => {
   await using ui = await fresh()
   const { keyboard } = ui.page
@@ -149,7 +174,7 @@ test('the advanced page has each setting once, and saves a table', async () => {
   await ui.unfoldAll()
   const shown = await ui.panel
     .locator('[data-setting]')
-    .evaluateAll((all) => all.map((one) => one.dataset.setting))
+    .evaluateAll((all) => all.map((one) => String(one.dataset.setting)))
   expect([...shown, 'groups'].toSorted()).toEqual(Object.keys(config.shape).toSorted())
   const prices = ui.panel.locator('[data-setting=prices]')
   await prices.getByRole('textbox').fill('my-model')

@@ -2,7 +2,10 @@
 import { Component, type ComponentType, type ReactNode } from 'react'
 import { Badge } from './badge.tsx'
 import { Panel } from './panel.tsx'
-import styles from './styles.css'
+import badge from './styles/badge.css'
+import controls from './styles/controls.css'
+import layout from './styles/layout.css'
+import usage from './styles/usage.css'
 import { dictionaries, type Translate, Translation } from './text.ts'
 
 interface SlotProps {
@@ -62,7 +65,8 @@ const BadgeSlot = ({ t, sessionId }: SlotProps) => (
 )
 
 function addStyles(): () => void {
-  const style = Object.assign(document.createElement('style'), { textContent: styles })
+  const style = document.createElement('style')
+  style.textContent = [layout, controls, usage, badge].join('')
   document.head.append(style)
   return () => style.remove()
 }
