@@ -130,7 +130,6 @@ test('a full badge keeps its cut in sight in a narrow window, clear of its neigh
   await ui.badge.getByText('Cut').click()
   await ui.popover.getByRole('switch').click()
   await ui.badge.getByText('Manual').waitFor()
-  await ui.page.screenshot({ path: '/tmp/shots/narrow.png' })
   const [cut, badge, model] = await Promise.all(
     [ui.badge.getByText('Cut'), ui.badge, ui.page.getByText('DeepSeek-V4-Flash')].map(
       async (part) => (await part.boundingBox())!,
