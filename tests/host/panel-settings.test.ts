@@ -1,0 +1,219 @@
+import * as fc from 'fast-check'
+import { describe, expect, test } from 'vitest'
+import { BUILT_IN_RULES } from '../../machines/built-ins.ts'
+import { config, DEFAULT_CONFIG } from '../../machines/config.ts'
+import { SECTIONS } from '../../src/panel/client/setting-texts.ts'
+import { dictionaries } from '../../src/panel/client/text.ts'
+import { createIssue, TRACKER } from '../support/cast.ts'
+import { call } from '../support/host.ts'
+import { startEndpoint } from '../support/panel-endpoint.ts'
+import { moodyServer, PATIENT } from '../support/toolbox.ts'
+
+const TOOLS = [...TRACKER, 'email_send', 'kanban_add', 'kanban_list', 'bash']
+
+const HANDWRITTEN = `// top
+{
+  "neverHide": [
+    "a", // about a
+    /* about b */ "b",
+  ],
+  "fromTheFuture": { "x": 1 }, // unknown
+  "idleCalls": 5, // about idle
+  "groups": [
+    // about the rule
+    { "name": "mine", "prefixes": ["mine_"] }
+  ],
+  "mcpServers": { "vault": { "command": "run", "env": { "PORT": 1 }, "disabled": true } }
+}
+`
+
+async function nextTools(web) {
+  const session = await web.session()
+  await session.turn()
+  return session.lastRequest.toolNames
+}
+
+describe('saving', () => {
+  test('creates the file with only what changed', async () => {
+    await using web = await startEndpoint({ tools: TOOLS })
+    await web.save({ neverHide: [createIssue.name] })
+    expect(JSON.parse(await web.file())).toEqual({ neverHide: [createIssue.name] })
+    expect(await nextTools(web)).toContain(createIssue.name)
+  })
+
+  test.each([
+    ['LF', HANDWRITTEN],
+    ['CRLF and a BOM', `\uFEFF${HANDWRITTEN.replaceAll('\n', '\r\n')}`],
+  ])('keeps comments, unknown keys and servers through any edits of a file with %s', async (_, text) => {
+    await using web = await startEndpoint({ config: text })
+    const word = fc.constantFrom('a', 'b', 'c', '邮件', 'x"y', '//')
+    const words = fc.array(word, { maxLength: 4 })
+    const rule = fc.record({ name: word, prefixes: fc.array(word, { minLength: 1, maxLength: 2 }) })
+    const changes = fc.record(
+      {
+        neverHide: words,
+        idleCalls: fc.option(fc.nat(40)),
+        cut: fc.option(fc.boolean()),
+        groups: fc.array(rule, { maxLength: 3 }),
+        synonyms: fc.option(fc.dictionary(word, words)),
+        modes: fc.dictionary(word, fc.record({ hide: words, ask: words }, { requiredKeys: [] })),
+        catalogNote: fc.string({ unit: 'grapheme' }),
+      },
+      { requiredKeys: [] },
+    )
+    const property = fc.asyncProperty(fc.array(changes, { maxLength: 4 }), async (saves) => {
+      await web.writeConfig(text)
+      let expected = (await web.ask('settings')).config
+      for (const saved of saves) {
+        for (const [key, value] of Object.entries(saved))
+          expected = { ...expected, [key]: value ?? DEFAULT_CONFIG[key] }
+        const answer = await web.save(saved)
+        expect(answer.message ?? answer.config).toEqual(expected)
+      }
+      const file = await web.file()
+      for (const comment of ['top', 'about a', 'about b', 'unknown', 'about idle', 'about the rule'])
+        expect(file).toContain(` ${comment}`)
+      const bare = file.replace(/\s/g, '')
+      expect(bare).toContain('"fromTheFuture":{"x":1}')
+      expect(bare).toContain('{"vault":{"command":"run","env":{"PORT":1},"disabled":true}}')
+      expect(/(?<!\r)\n/.test(file)).toBe(text === HANDWRITTEN)
+    })
+    await fc.assert(property, { numRuns: 40 })
+  })
+
+  test('is refused if the file changed meanwhile', async () => {
+    await using web = await startEndpoint({ config: {} })
+    const { version } = await web.ask('settings')
+    await web.writeConfig('{} // edited by hand')
+    expect((await web.ask('save', { version, changes: { cut: false } })).code).toBe('STALE')
+    expect((await web.ask('place', { version, id: 'group:ssh', place: 'skip' })).code).toBe('STALE')
+    expect(await web.file()).toBe('{} // edited by hand')
+  })
+
+  test('names the key of a bad value and writes nothing', async () => {
+    await using web = await startEndpoint({ config: HANDWRITTEN })
+    for (const [changes, cause] of [
+      [{ cut: false, idleCalls: -1 }, 'idleCalls'],
+      [{ groups: [{ name: 'x', patterns: ['(?=a)'] }] }, 'groups.0.patterns.0: not an RE2 pattern'],
+      [{ groups: [{ name: 'x' }] }, 'at least one of'],
+      [{ prices: { '*': { miss: 3 } } }, 'miss'],
+    ] as const)
+      expect((await web.save(changes)).message).toContain(cause)
+    expect(await web.file()).toBe(HANDWRITTEN)
+  })
+
+  test('leaves a broken file alone, and shows the last good settings with the reason', async () => {
+    await using web = await startEndpoint({ config: { idleCalls: 7 } })
+    await web.writeConfig('{\n"idleCalls": 8,,\n}')
+    expect(await web.ask('settings')).toMatchObject({
+      config: { idleCalls: 7 },
+      notices: [expect.stringContaining('line 2')],
+    })
+    expect((await web.save({ cut: false })).code).toBe('BAD_FILE')
+    expect(await web.file()).toBe('{\n"idleCalls": 8,,\n}')
+  })
+
+  test('turns the plugin off and on again', async () => {
+    await using web = await startEndpoint({ tools: TOOLS })
+    await web.save({ enabled: false })
+    expect(await nextTools(web)).toContain('email_send')
+    expect(await web.ask('sessions')).toEqual([])
+    await web.save({ enabled: null })
+    expect(await nextTools(web)).not.toContain('email_send')
+  })
+})
+
+describe('groups', () => {
+  test('lists global and preset tools with source, cost and use', async () => {
+    await using web = await startEndpoint({ tools: TRACKER, presets: { standard: ['bash', 'ssh_exec'] } })
+    const byId = async () => Object.fromEntries((await web.ask('groups')).map((row) => [row.id, row]))
+    expect(await byId()).toMatchObject({
+      'mcp:tracker': { source: 'mcp', place: 'hidden', calls: 0, tools: TRACKER.map(({ name }) => name) },
+      'group:ssh': { source: 'rule', place: 'hidden', gated: true },
+      'group:core': { source: 'unclaimed', claimable: false, tools: ['bash'] },
+    })
+    await (await web.session()).turn('hi', [call(createIssue.name, { title: 'x' })])
+    const tracker = (await byId())['mcp:tracker']
+    expect(tracker.calls).toBe(1)
+    expect(tracker.tokens).toBeGreaterThan(50)
+  })
+
+  test.each([{}, { skip: ['mcp:*'] }])(
+    'moves a server between visible, skipped and hidden, from %j',
+    async (given) => {
+      await using web = await startEndpoint({ tools: TOOLS, config: given })
+      for (const place of ['visible', 'skip', 'hidden']) {
+        await web.edit('place', { id: 'mcp:tracker', place })
+        expect(await web.ask('groups')).toContainEqual(expect.objectContaining({ id: 'mcp:tracker', place }))
+        const session = await web.session()
+        const [result] = await session.turn('hi', [call(createIssue.name, { title: 'x' })])
+        expect(session.requests[0].toolNames.includes(createIssue.name)).toBe(place === 'visible')
+        expect(result.isError).toBe(place === 'skip')
+      }
+    },
+  )
+
+  test('lists a lazy server and a skill, and still lists them once skipped', async () => {
+    await using web = await startEndpoint({
+      config: { mcpServers: { moody: moodyServer().config } },
+      with: ['skills'],
+      skills: { baking: 'How to bake bread.' },
+    })
+    const session = await web.session()
+    const rows = async () => Object.fromEntries((await web.ask('groups')).map((row) => [row.id, row]))
+    await expect.poll(rows, PATIENT).toMatchObject({
+      'mcp:moody': {
+        source: 'lazy',
+        place: 'hidden',
+        tools: expect.arrayContaining(['mcp__moody__get_pid']),
+      },
+      'skill:baking': { source: 'skill', place: 'hidden', summary: 'How to bake bread.' },
+    })
+    for (const id of ['mcp:moody', 'skill:baking']) await web.edit('place', { id, place: 'skip' })
+    expect(await rows()).toMatchObject({ 'mcp:moody': { place: 'skip' }, 'skill:baking': { place: 'skip' } })
+    expect((await session.call('skill', { name: 'baking' })).isError).toBe(true)
+    await web.edit('place', { id: 'skill:baking', place: 'hidden' })
+    expect((await session.call('skill', { name: 'baking' })).isError).toBe(false)
+  })
+
+  test('makes a rule from a prefix and keeps the built-in rules', async () => {
+    await using web = await startEndpoint({ tools: TOOLS })
+    const saved = await web.edit('apply', { suggestions: [{ action: 'hide', target: 'kanban' }] })
+    expect(saved.config.groups).toEqual([...BUILT_IN_RULES, { name: 'kanban', prefixes: ['kanban_'] }])
+    expect((await nextTools(web)).filter((name) => /kanban|email/.test(name))).toEqual([])
+  })
+
+  test('previews what a rule claims and what it cannot', async () => {
+    await using web = await startEndpoint({ tools: TOOLS, config: { neverHide: ['kanban_list'] } })
+    const rule = {
+      name: 'mine',
+      prefixes: ['kanban_'],
+      names: ['email_send', 'loadout'],
+      patterns: ['create_'],
+    }
+    const earlier = [{ name: 'half typed' }, { name: 'email', prefixes: ['email_'] }]
+    expect(await web.ask('rule.preview', { rule, earlier })).toEqual({
+      claimed: ['kanban_add'],
+      pinned: ['kanban_list'],
+      elsewhere: ['email_send', createIssue.name],
+    })
+    expect(
+      (await web.ask('rule.preview', { rule: { ...rule, patterns: ['('] }, earlier })).message,
+    ).toContain('RE2')
+  })
+})
+
+describe('the words', () => {
+  test('cover each setting once', () => {
+    const listed = Object.values(SECTIONS).flatMap((section) => Object.keys(section))
+    expect([...listed, 'groups'].sort()).toEqual(Object.keys(config.shape).sort())
+  })
+
+  test('have the same placeholders in both languages', () => {
+    const placeholders = (texts: object) =>
+      Object.entries(texts)
+        .filter(([key]) => !key.endsWith('.one'))
+        .map(([key, text]) => [key, new Set(text.match(/\{\w+\}/g))])
+    expect(placeholders(dictionaries.zh)).toEqual(placeholders(dictionaries.en))
+  })
+})
