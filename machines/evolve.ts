@@ -183,5 +183,5 @@ const changes: { [Type in Entry['type']]?: Change<Type> } = {
 
 export function evolve(state: State, entry: Entry): State {
   const change = changes[entry.type] as Change<Entry['type']> | undefined
-  return change ? produce(state, (draft: State) => void change(draft, entry, state)) : state
+  return change ? produce(state, (draft: State) => change(draft, entry, state)) : state
 }

@@ -50,8 +50,8 @@ async function start(ctx: Context, options?: Options): Promise<void> {
   const stopWatching = runtime.configFile.watch(() => runtime.readConfig())
   const endGrace = () => runtime.contain('trials', () => runtime.trials.endGrace(runtime.config))
   const { trialGraceSeconds } = runtime.config
-  const grace =
-    trialGraceSeconds > 0 ? setTimeout(endGrace, trialGraceSeconds * 1000).unref() : void endGrace()
+  const grace = setTimeout(endGrace, trialGraceSeconds * 1000).unref()
+  if (trialGraceSeconds === 0) endGrace()
   host.onDispose(() => {
     clearTimeout(grace)
     stopWatching()

@@ -58,8 +58,17 @@ export class ConfigFile {
 
   /** Polls, which also follows a file that is missing, replaced by rename, linked or on a network drive. */
   watch(listener: () => void): () => void {
-    watchFile(this.path, { interval: 250, persistent: false }, listener)
-    return () => unwatchFile(this.path, listener)
+    let timer: NodeJS.Timeout | undefined
+    // The pause lets a save that is under way finish.
+    const changed = () => {
+      clearTimeout(timer)
+      timer = setTimeout(listener, 50).unref()
+    }
+    watchFile(this.path, { interval: 250, persistent: false }, changed)
+    return () => {
+      clearTimeout(timer)
+      unwatchFile(this.path, changed)
+    }
   }
 
   /** Keeps a copy without the servers, for a start at which the file is bad. */

@@ -1,0 +1,88 @@
+import { expect, test } from 'vitest'
+import { loadout, prefixes, proxy } from '../support/cast.ts'
+import { call, startHost } from '../support/host.ts'
+import { journalOf } from '../support/journal.ts'
+
+const mode = (name) => loadout('mode', { mode: name })
+const browser = ['navigate_page', 'take_snapshot', 'click', 'evaluate_script'].map(
+  (name) => `mcp__mine__${name}`,
+)
+
+test('review is read-only on every route, and leaves the table alone', async () => {
+  const forbidden = [
+    'write',
+    'edit',
+    'mcp__filesystem__write_file',
+    'mcp__chat__post_message',
+    'notes_append',
+    'bili_list',
+  ]
+  const asking = ['bash', 'mcp__mine__click', 'mcp__mine__evaluate_script']
+  const open = [
+    'read',
+    'todo_write',
+    'skill',
+    'web_search',
+    'mcp__filesystem__read_file',
+    'mcp__mine__navigate_page',
+    'mcp__mine__take_snapshot',
+  ]
+  await using host = await startHost({
+    tools: [...new Set([...forbidden, ...asking, ...open, ...browser])],
+    with: ['approval'],
+  })
+  host.human.approves = false
+  const session = await host.session()
+  await session.turn('hi', [
+    mode('review'),
+    ...[...forbidden, ...asking, ...open].flatMap((name) => [call(name), proxy(name)]),
+  ])
+  expect([...new Set(host.ran)]).toEqual(open)
+  expect([...new Set(host.human.approvals.map(({ toolName }) => toolName))]).toEqual(asking)
+  expect(prefixes(session).size).toBe(1)
+})
+
+test('in review each shell call asks, unless the sandbox is read-only', async () => {
+  await using host = await startHost({ tools: ['bash'], with: ['approval', 'sandbox'] })
+  const session = await host.session()
+  await session.turn('hi', [mode('review'), call('bash'), call('bash')])
+  session.useSandbox('read-only')
+  await session.call('bash')
+  expect([host.ran.length, host.human.approvals.length]).toEqual([3, 2])
+})
+
+test('the model tightens on its own, but needs consent to lift a forbid or open a gate', async () => {
+  await using host = await startHost({ tools: ['write', 'ssh_list', 'univer_open'], with: ['approval'] })
+  host.human.approves = false
+  const session = await host.session()
+  const results = await session.turn('hi', [
+    mode('writing'),
+    mode('coding'),
+    mode('Review'),
+    mode('writing'),
+    mode('default'),
+    call('write'),
+  ])
+  expect(results.map(({ isError }) => isError)).toEqual([false, true, false, true, true, true])
+  host.human.approves = true
+  await session.turn('hi', [mode('coding'), call('write'), call('ssh_list')])
+  expect(host.human.approvals.at(-1)!.reason).toMatch(/lifts the limits of review mode.*ssh is gated/)
+  expect(host.ran).toEqual(['write', 'ssh_list'])
+})
+
+test('activate and hide switch once, and modes in the config add and override', async () => {
+  const modes = { calm: { activate: ['univer'], hide: ['bili'], forbid: ['tieba'] }, review: { hide: [] } }
+  await using host = await startHost({
+    tools: ['univer_open', 'bili_list', 'tieba_list', 'write'],
+    config: { modes, hiddenGroups: ['univer'] },
+    with: ['commands'],
+  })
+  const session = await host.session()
+  await session.turn('hi', [mode('calm')])
+  const { groups } = journalOf(host, session).state
+  expect([groups.get('univer')?.state, groups.get('bili')?.state]).toEqual(['leased', 'hidden'])
+  await session.turn('hi', [call('bili_list'), call('tieba_list')])
+  await session.command('/loadout mode review')
+  await session.call('write')
+  expect(host.ran).toEqual(['bili_list'])
+})
