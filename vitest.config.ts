@@ -24,6 +24,7 @@ export default defineConfig({
   test: {
     // Cached modules hold resolved paths, which would mix in the packages of an earlier run's DSH.
     ...(OTHER_HOST && { fsModuleCache: false }),
+    silent: 'passed-only',
     testTimeout: 60_000,
     hookTimeout: 120_000,
     projects: [

@@ -1,6 +1,6 @@
 import { assign, createActor, setup } from 'xstate'
 import type { Entry } from './events.ts'
-import { evolve } from './evolve.ts'
+import { changesState, evolve } from './evolve.ts'
 import { INITIAL_STATE, type State } from './state.ts'
 
 const to = (target: string) => ({ target, actions: 'evolve' as const })
@@ -67,6 +67,8 @@ export class AgentActor {
   }
 
   send(entry: Entry): State {
+    // Half of a journal is bookkeeping, and a step of the chart costs more than reading an entry.
+    if (!changesState(entry)) return this.state
     this.#actor.send(entry)
     const snapshot = this.#actor.getSnapshot()
     if (snapshot.status === 'error') throw snapshot.error

@@ -8,6 +8,21 @@ import type { Inventory } from './tool.ts'
 /** A request that calls only these would not have been made without us. */
 const DISCOVERY = new Set(['tools_search', 'loadout', 'toolbox'])
 
+/** The envelope of `tools_call`, and what a provider puts around a result. */
+const FRAME_TOKENS = { proxy: 8, result: 20 }
+
+const isExtraRequest = (calls: string[]) => calls.length > 0 && calls.every((name) => DISCOVERY.has(name))
+
+/** Output tokens that only our tools made the model write. */
+function ourOutput(usage: Usage, calls: string[]): number {
+  if (isExtraRequest(calls)) return usage.output
+  return calls.filter((name) => name === 'tools_call').length * FRAME_TOKENS.proxy
+}
+
+/** What a reply adds to the history on our account. */
+export const carriedTokens = (usage: Usage, calls: string[]): number =>
+  ourOutput(usage, calls) + calls.filter((name) => DISCOVERY.has(name)).length * FRAME_TOKENS.result
+
 const totals = new WeakMap<Inventory, number>()
 
 /** Schema bytes that the agent would be sent without this plugin. */
@@ -50,10 +65,13 @@ export function decideBill(state: State, usage: Usage, calls: string[]): Decisio
   const warm = rebuild ? rebuild.ours || rebuild.cause === 'compaction' : usage.cached > 0
   const carry = (tokens: number) => (warm ? hitCost(price, tokens) : tokens * price.write)
   const lighter = tokensOf(state, unmanagedBytes(state) - sentBytes(state) - (carriedBytes - freshBytes))
-  const extraRequest = calls.length > 0 && calls.every((name) => DISCOVERY.has(name))
+  // A compaction leaves the schemas cached, unless we took the moment to change them.
+  const resent =
+    rebuild?.cause === 'compaction' ? Math.max(0, tokensOf(state, sentBytes(state)) - usage.cached) : 0
   const saved =
-    (extraRequest && warm ? -hitCost(price, prompt) : carry(lighter)) -
-    (extraRequest ? usage.output * price.output : 0) -
+    (isExtraRequest(calls) && warm ? -hitCost(price, prompt) : carry(lighter)) -
+    ourOutput(usage, calls) * price.output -
+    rebuildCost(price, resent) -
     tokensOf(state, freshBytes) * price.write -
     (rebuild?.ours ? rebuild.cost : 0)
   return [

@@ -145,3 +145,14 @@ export const BUILT_IN_MODES = {
     ask: ['@browser-actions', '@shell'],
   },
 }
+
+/** The plugins that we replace, by a tool name that they share with us. */
+export const RIVALS: Record<string, string> = {
+  loadout: 'dsh-loadout',
+  tools_search: 'dsh-loadout',
+  tools_call: 'dsh-loadout',
+  task_start: 'dsh-task-guard',
+  task_end: 'dsh-task-guard',
+  task_status: 'dsh-task-guard',
+  toolbox: 'dsh-lazy-toolbox',
+}

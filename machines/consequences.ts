@@ -16,6 +16,8 @@ function sent(state: State, { tools }: Inventory): string[] {
 export function consequences(state: State, event: Observation): Decision[] {
   const loses = (cause: Cause, holds = true): Decision[] =>
     holds && !state.cold ? [{ type: 'cache.lost', cause }] : []
+  // Such a route may keep its cache across a change of tools, so that is no free moment there.
+  const retools = (cause: Cause, holds: boolean) => loses(cause, holds && !state.route?.toolUpdate)
   switch (event.type) {
     case 'message':
       // A subagent's opening prompt is marked as a user's, though no human wrote it.
@@ -27,13 +29,13 @@ export function consequences(state: State, event: Observation): Decision[] {
     case 'prompt.changed':
       return loses('prompt')
     case 'header':
-      return loses('header', state.meter.header !== undefined && state.meter.header !== event.digest)
+      return retools('header', state.meter.header !== undefined && state.meter.header !== event.digest)
     case 'route': {
       const { provider, model } = state.route ?? event.route
       return loses('model', provider !== event.route.provider || model !== event.route.model)
     }
     case 'inventory':
-      return loses(
+      return retools(
         'tools',
         !state.cold && !sameList(sent(state, state.inventory), sent(state, event.inventory)),
       )

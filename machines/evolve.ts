@@ -1,5 +1,6 @@
 /** How each fact changes the state. Nothing here refuses or decides. */
 import { enableMapSet, produce } from 'immer'
+import { carriedTokens } from './billing.ts'
 import type { Entry, EntryOf } from './events.ts'
 import { type GroupEvent, stepGroup } from './group-chart.ts'
 import { groupState } from './groups.ts'
@@ -66,14 +67,15 @@ const changes: { [Type in Entry['type']]?: Change<Type> } = {
   header(draft, { digest }) {
     draft.meter.header = digest
   },
-  request(draft, { usage, bytes, at }) {
+  request(draft, { usage, calls, bytes, at }) {
     const { meter } = draft
     const tokens = usage && usage.input + usage.cached + usage.written
     meter.requests += 1
     meter.lastAt = at
     meter.promptTokens = tokens
     meter.cachedTokens = usage?.cached ?? 0
-    meter.freshBytes = 0
+    meter.freshBytes = usage ? Math.round(carriedTokens(usage, calls) * meter.bytesPerToken) : 0
+    meter.carriedBytes += meter.freshBytes
     // Bounded, so that one odd report cannot skew every estimate.
     if (tokens && bytes) meter.bytesPerToken = Math.min(6, Math.max(2, bytes / tokens))
     draft.cold = undefined
@@ -180,6 +182,8 @@ const changes: { [Type in Entry['type']]?: Change<Type> } = {
     draft.cold = cause
   },
 }
+
+export const changesState = (entry: Entry): boolean => entry.type in changes
 
 export function evolve(state: State, entry: Entry): State {
   const change = changes[entry.type] as Change<Entry['type']> | undefined

@@ -1,6 +1,6 @@
 /** An agent's view of the groups: which exist for it, and what state each is in. */
 import type { GroupState } from './group-chart.ts'
-import { type Group, rosterOf, type Tool } from './roster.ts'
+import { type Group, type Roster, rosterOf, type Tool } from './roster.ts'
 import { selector } from './selectors.ts'
 import type { State } from './state.ts'
 import { spelling } from './text.ts'
@@ -47,15 +47,27 @@ export function findGroup(groups: readonly Group[], name: string): Group | undef
   )
 }
 
+const spellings = new WeakMap<Roster, Map<string, { tool: Tool }[]>>()
+
+function spellingsOf(roster: Roster) {
+  const forms = (tool: Tool) =>
+    [...new Set([tool.name, tool.shortName, tool.group + tool.shortName].map(spelling))].map((form) => ({
+      form,
+      tool,
+    }))
+  const known =
+    spellings.get(roster) ?? Map.groupBy([...roster.tools.values()].flatMap(forms), ({ form }) => form)
+  spellings.set(roster, known)
+  return known
+}
+
 /** The tools that a name could mean: the one so called, else every one so spelt, with or without its group. */
 export function findTools(state: State, name: string): Tool[] {
-  const { tools } = rosterOf(state)
-  const exact = tools.get(name)
+  const roster = rosterOf(state)
+  const exact = roster.tools.get(name)
   if (exact) return [exact]
   const wanted = spelling(name.replace(/^(functions\.|tools\.|group:|mcp:)/, '').replace(/[:/]/g, ''))
-  return [...tools.values()].filter(
-    (tool) =>
-      isOffered(state, tool) &&
-      [tool.name, tool.shortName, tool.group + tool.shortName].some((form) => spelling(form) === wanted),
-  )
+  return (spellingsOf(roster).get(wanted) ?? [])
+    .map(({ tool }) => tool)
+    .filter((tool) => isOffered(state, tool))
 }

@@ -3,11 +3,11 @@ import { sentBytes } from './billing.ts'
 import { billOf, hitCost, priceOf } from './cost.ts'
 import { type EntryOf, type Observation, OUR_CAUSES, type Usage } from './events.ts'
 import type { Recording } from './recording.ts'
+import { SEARCH_TOKENS } from './review.ts'
 import type { State } from './state.ts'
 import { tokensOf } from './table.ts'
 import { sameList } from './text.ts'
 
-const SEARCH_TOKENS = 400
 const SEARCH_OUTPUT_TOKENS = 30
 /** Token counts are estimates, and providers cache in blocks. */
 const MOST = 0.8

@@ -13,7 +13,7 @@ import { PLACES, placer } from './wanted.ts'
 /** Less use than this says nothing about what is never needed. */
 const MIN_REQUESTS = 50
 /** The tokens that a search and its result add to a session. */
-const SEARCH_TOKENS = 400
+export const SEARCH_TOKENS = 400
 
 export interface Suggestion {
   action: 'pin' | 'unpin' | 'hide'

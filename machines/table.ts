@@ -97,9 +97,10 @@ function target(state: State): string[] {
 
 function reasonToRebuild(state: State, wanted: string[], at: number): Cause | undefined {
   const { add, remove, paybackRequests: payback } = quote(state, wanted, at)
-  if (add.length + remove.length === 0) return undefined
+  const same = add.length + remove.length === 0
+  if (!canHide(state) && !(same && state.table?.catalog === '')) return 'tools'
+  if (same) return undefined
   if (state.tableRequested) return 'asked'
-  if (!canHide(state)) return 'tools'
   if (remove.some((name) => state.unavailable.has(name)) || add.some((name) => state.regained.includes(name)))
     return 'requires'
   if (state.config.tablePolicy === 'immediate' || !state.host.proxies) return 'immediate'

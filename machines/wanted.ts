@@ -47,7 +47,9 @@ function leasePlace(state: State, group: string, tool: Tool): Place | undefined 
 /** Returns the function, so that what all tools share is worked out once. */
 export function placer(state: State): (tool: Tool) => Place {
   const { task, config } = state
-  const { groups, browsers } = rosterOf(state)
+  const { tools, groups, browsers } = rosterOf(state)
+  const browses =
+    browsers.size > 0 && tools.values().some((tool) => tool.aliases.includes('@browser') && !tool.skipped)
   const hides = canHide(state)
   const visible = new Set([...groups.keys()].filter((name) => groupState(state, name) === 'visible'))
 
@@ -55,7 +57,7 @@ export function placer(state: State): (tool: Tool) => Place {
     if (tool.own) return 'own'
     if (!state.host.masks) return 'unmanaged'
     if (state.unavailable.has(tool.name)) return 'unavailable'
-    if (tool.ours && tool.name === 'browser' && browsers.size === 0) return 'no browser'
+    if (tool.ours && tool.name === 'browser' && !browses) return 'no browser'
     if (!hides) return 'unmanaged'
     if (tool.skipped) return 'skipped'
     if (tool.pinned) return 'pinned'

@@ -35,7 +35,7 @@ function commandOf(verb: string, words: string[]): Command | undefined {
   return undefined
 }
 
-function reportOf(runtime: Runtime, session: Session, verb: string, words: string[]): string | undefined {
+function reportOf(runtime: Runtime, session: Session, verb: string, words: string[]) {
   if (verb === '' || verb === 'status' || verb === 'list') return statusReport(runtime, session)
   if (verb === 'stats') return statsReport(runtime, session)
   if (verb === 'review') return reviewReport(runtime, session)
@@ -43,15 +43,17 @@ function reportOf(runtime: Runtime, session: Session, verb: string, words: strin
   return verb === 'why' && words.length > 0 ? whyReport(session, words.join(' ')) : undefined
 }
 
-function answer(runtime: Runtime, session: Session, input: string): { ok: boolean; text: string } {
+async function answer(runtime: Runtime, session: Session, input: string): ReturnType<SlashCommand['run']> {
   const [first = '', ...words] = input.trim().split(/\s+/)
   const verb = first.toLowerCase()
   const report = reportOf(runtime, session, verb, words)
-  if (report !== undefined) return { ok: true, text: report }
+  if (report !== undefined) return { ok: true, text: await report }
   const command = commandOf(verb, words)
   if (!command) return { ok: false, text: `"${plain(input, 60)}" is not understood. Use: /loadout ${USAGE}` }
   const outcome = runAsUser(runtime, session, command)
-  return { ok: outcome.ok, text: outcome.ok ? `Done ${describeCommand(command)}.` : outcome.message }
+  if (!outcome.ok) return { ok: false, text: outcome.message }
+  const unsaved = session.saved ? '' : ' The journal cannot be written, so a restart may undo this.'
+  return { ok: true, text: `Done ${describeCommand(command)}.${unsaved}` }
 }
 
 export function slashCommand(runtime: Runtime): SlashCommand {
@@ -62,7 +64,7 @@ export function slashCommand(runtime: Runtime): SlashCommand {
     async run(agent, input) {
       try {
         const session = runtime.current(agent)
-        if (session) return answer(runtime, session, input)
+        if (session) return await answer(runtime, session, input)
         return {
           ok: false,
           text:

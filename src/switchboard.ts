@@ -1,17 +1,7 @@
 /** Turns the plugin on and off as a whole: by `enabled`, and by whether its tool names are free. */
 import type { OwnTool } from '../adapters/dsh/calls.ts'
+import { RIVALS } from '../machines/built-ins.ts'
 import type { Runtime } from './runtime/runtime.ts'
-
-/** The plugins that we replace, by a tool name that they share with us. */
-const RIVALS: Record<string, string> = {
-  loadout: 'dsh-loadout',
-  tools_search: 'dsh-loadout',
-  tools_call: 'dsh-loadout',
-  task_start: 'dsh-task-guard',
-  task_end: 'dsh-task-guard',
-  task_status: 'dsh-task-guard',
-  toolbox: 'dsh-lazy-toolbox',
-}
 
 export class Switchboard {
   readonly #runtime: Runtime

@@ -40,6 +40,26 @@ function set(text: string, path: Path, value: unknown, isArrayInsertion = false)
   return applyEdits(text, modify(text, path, value, { formattingOptions, isArrayInsertion }))
 }
 
+/** An item's text, with the comment lines right above it. */
+function spanOf(text: string, path: Path) {
+  const { offset, length } = nodeAt(text, path)!
+  const lines = text.slice(0, offset).split('\n')
+  const ownsLine = lines.at(-1)!.trim() === ''
+  let start = offset
+  for (let above = lines.length - 2; ownsLine && /^\s*\/\/(?!.*\*\/)/.test(lines[above] ?? ''); above--)
+    start = text.lastIndexOf(lines[above]!.trim(), start - 1)
+  return { offset: start, length: offset + length - start, content: text.slice(start, offset + length) }
+}
+
+/** Items move as text, so their comments and unknown keys go with them. */
+function swap(text: string, first: Path, second: Path): string {
+  const [a, b] = [spanOf(text, first), spanOf(text, second)]
+  return applyEdits(text, [
+    { ...a, content: b.content },
+    { ...b, content: a.content },
+  ])
+}
+
 function editList(text: string, path: Path, before: unknown[], after: unknown[]): string {
   const has = (list: unknown[], item: unknown) => list.some((other) => isDeepStrictEqual(other, item))
   const current = [...before]
@@ -48,6 +68,13 @@ function editList(text: string, path: Path, before: unknown[], after: unknown[])
     if (index >= after.length || (current.length > after.length && !has(after, old))) {
       text = remove(text, [...path, index])
       current.splice(index, 1)
+      continue
+    }
+    const later = current.findIndex((item, at) => at >= index && isDeepStrictEqual(item, wanted))
+    if (later > index) {
+      text = swap(text, [...path, index], [...path, later])
+      current[later] = old
+      current[index++] = wanted
       continue
     }
     const inserts = index >= current.length || (current.length < after.length && !has(current, wanted))
@@ -63,8 +90,10 @@ export function edit(text: string, path: Path, before: unknown, after: unknown):
   if (after === undefined) return remove(text, path)
   const node = nodeAt(text, path)
   if (node?.type === 'object' && isObject(before) && isObject(after)) {
-    const keys = new Set([...Object.keys(before), ...Object.keys(after)])
-    return [...keys].reduce((edited, key) => edit(edited, [...path, key], before[key], after[key]), text)
+    // Maps, because a key may be called `constructor`.
+    const [was, is] = [new Map(Object.entries(before)), new Map(Object.entries(after))]
+    const keys = new Set([...was.keys(), ...is.keys()])
+    return [...keys].reduce((edited, key) => edit(edited, [...path, key], was.get(key), is.get(key)), text)
   }
   // Each edit parses the text again, so a very long list is rewritten whole.
   const editable =

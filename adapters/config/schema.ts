@@ -16,6 +16,10 @@ export const server = z
     summary: z.string().optional(),
     toolCallTimeoutMs: z.number().positive().optional(),
     disabled: z.boolean().optional(),
+    notSecret: z
+      .array(z.string())
+      .optional()
+      .describe('Names of env entries, headers or flags whose values results may show.'),
   })
   .refine(({ command, url }) => (command === undefined) !== (url === undefined), {
     error: 'a server needs either command or url',

@@ -1,6 +1,7 @@
 /** The host's skills: looking them up, rewording their catalog, and guarding the `skill` tool. */
 import type { Context } from '@deepseek-ai/cordis'
 import { createUserMessage, type UserMessage } from '@deepseek-ai/dsh-llm'
+import type { ToolExecution } from '@deepseek-ai/dsh-tools'
 import type { SkillDefinition, SkillRegistry, SkillSummary } from '@deepseek-ai/dsh-skill'
 import type { Agent } from './agent.ts'
 import { textOf } from './calls.ts'
@@ -64,8 +65,14 @@ export function listenToSkills(ctx: Context, hooks: SkillHooks): void {
     },
     { prepend: true },
   )
-  ctx.tools.guard(({ name, arguments: args, agent }) => {
+  const refusal = ({ name, arguments: args, agent }: Readonly<ToolExecution>) => {
     const skill = name === 'skill' ? (args as { name?: unknown } | null)?.name : undefined
     return typeof skill === 'string' ? hooks.refusal(skill, agent) : undefined
+  }
+  // In both, because a host's guard may be missing or unproven.
+  ctx.on('tools/pre-execute', async (exec, next) => {
+    const reason = refusal(exec)
+    return reason === undefined ? next() : { kind: 'deny', reason }
   })
+  ctx.tools.guard?.(refusal)
 }

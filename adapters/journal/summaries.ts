@@ -1,5 +1,6 @@
 /** The disposable index: a summary per session, brought up to date by reading only what its journal has gained. */
 import { basename, join } from 'node:path'
+import { setImmediate } from 'node:timers/promises'
 import type { HomeState } from '../../machines/home.ts'
 import { emptySummary, FOLD_VERSION, type Summary, tally, type Totals } from '../../machines/stats.ts'
 import { digest, readText, writePrivate } from '../files.ts'
@@ -45,8 +46,8 @@ function onlyGrew({ segments: before, summary }: Row, now: Segment[]): boolean {
   )
 }
 
-/** Every session's summary, the latest first. */
-export function summaries(journals: Journals, onProgress?: (done: number, all: number) => void): Summary[] {
+/** Yields its progress after each journal that it has had to read. */
+function* updateIndex(journals: Journals): Generator<[done: number, all: number], Summary[]> {
   const path = join(journals.root, '..', 'index')
   const stored = loadIndex(path)
   const rows = new Map<string, Row>()
@@ -67,12 +68,29 @@ export function summaries(journals: Journals, onProgress?: (done: number, all: n
           : { segments, cursor: startOfJournal(), summary: emptySummary(name) }
       for (const entry of journals.scan(folder, row.cursor)) tally(row.summary, entry)
       changed = true
-      onProgress?.(done + 1, folders.length)
+      yield [done + 1, folders.length]
     }
     rows.set(name, row)
   }
   if (changed || rows.size !== stored.size) saveIndex(path, rows)
   return [...rows.values()].map((row) => row.summary).sort((a, b) => b.lastAt - a.lastAt)
+}
+
+/** Every session's summary, the latest first. */
+export function summaries(journals: Journals, onProgress?: (done: number, all: number) => void): Summary[] {
+  for (const update = updateIndex(journals); ;) {
+    const step = update.next()
+    if (step.done) return step.value
+    onProgress?.(...step.value)
+  }
+}
+
+/** The same from inside the host, which must keep running while a cold index is built. */
+export async function summariesInPieces(journals: Journals): Promise<Summary[]> {
+  for (const update = updateIndex(journals); ; await setImmediate()) {
+    const step = update.next()
+    if (step.done) return step.value
+  }
 }
 
 /** Names a session's counts in the home journal once its own journal is pruned. */

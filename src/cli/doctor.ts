@@ -5,6 +5,7 @@ import { ConfigFile } from '../../adapters/config/config-file.ts'
 import { parseDocument, problemText, readTextFile } from '../../adapters/config/jsonc.ts'
 import { errorText, ifPresent, listFolder } from '../../adapters/files.ts'
 import type { Paths } from '../../adapters/paths.ts'
+import { RIVALS } from '../../machines/built-ins.ts'
 import { idleRules } from '../../machines/idle-rules.ts'
 import { plain } from '../../machines/text.ts'
 import { counted, some } from '../../machines/timeline.ts'
@@ -24,7 +25,6 @@ const warning = (text: string): Finding => ({ level: 'warning', text })
 const problem = (text: string): Finding => ({ level: 'problem', text })
 const orElse = (findings: Finding[], fine: string) => (findings.length > 0 ? findings : [ok(fine)])
 
-const RIVALS = new Set(['dsh-loadout', 'dsh-task-guard', 'dsh-lazy-toolbox'])
 const RECENT_SESSIONS = 20
 const LARGE_BYTES = 500e6
 
@@ -74,7 +74,7 @@ function plugins({ home }: Paths): Finding[] {
   })
   const ours = profiles.filter(({ has }) => has.has('dsh-quartermaster')).map(({ name }) => name)
   const conflicts = profiles.flatMap(({ name, has }) =>
-    [...has.intersection(RIVALS)].map((rival) =>
+    [...has.intersection(new Set(Object.values(RIVALS)))].map((rival) =>
       (ours.includes(name) ? problem : warning)(
         `Profile ${name} has ${rival}, beside which this plugin does nothing. Run: dsh plugin --profile ${name} remove ${rival}`,
       ),

@@ -39,8 +39,8 @@ const SOURCES = { hosted: 'hosted', server: 'lazy', skill: 'skill' } as const
 const groupId = ({ name, tools }: Group) =>
   idOf(tools.every((tool) => splitName(tool.name).server === name) ? 'server' : 'hosted', name)
 
-export function groupRows(runtime: Runtime, state: State, items: ToolboxItem[]): GroupRow[] {
-  const used = new Map(recentUse(runtime).stats.tools.map(({ tool, calls }) => [tool, calls]))
+export async function groupRows(runtime: Runtime, state: State, items: ToolboxItem[]): Promise<GroupRow[]> {
+  const used = new Map((await recentUse(runtime)).stats.tools.map(({ tool, calls }) => [tool, calls]))
   const callsOf = (tools: string[]) => tools.reduce((sum, tool) => sum + (used.get(tool) ?? 0), 0)
   const rows = new Map<string, GroupRow>()
   for (const { id, kind, name, summary, tools, skipped, running } of items) {

@@ -2,9 +2,8 @@
 import type { Agent } from '../../adapters/dsh/agent.ts'
 import { titleOf } from '../../adapters/dsh/web-facts.ts'
 import { Refused } from '../../adapters/dsh/web.ts'
-import type { SegmentWriter } from '../../adapters/journal/segments.ts'
 import { decideExpiry } from '../../machines/calls.ts'
-import type { Command, Entry } from '../../machines/events.ts'
+import type { Command } from '../../machines/events.ts'
 import { overview } from '../../machines/overview.ts'
 import type { State } from '../../machines/state.ts'
 import { decideTable } from '../../machines/table.ts'
@@ -13,7 +12,7 @@ import { openSession } from '../runtime/opening.ts'
 import type { Runtime } from '../runtime/runtime.ts'
 import { Session } from '../runtime/session.ts'
 
-const NO_JOURNAL = { append() {} } as unknown as SegmentWriter<Entry>
+const NO_JOURNAL = { append: () => true }
 
 export class Sessions {
   readonly #runtime: Runtime

@@ -1,4 +1,4 @@
-import { allTotals, summaries } from '../../adapters/journal/summaries.ts'
+import { allTotals, summariesInPieces } from '../../adapters/journal/summaries.ts'
 import { review } from '../../machines/review.ts'
 import type { State } from '../../machines/state.ts'
 import { dayOf, statsOf, windowStart } from '../../machines/stats.ts'
@@ -8,15 +8,15 @@ const TOP_TOOLS = 20
 const LATEST_REBUILDS = 50
 
 /** What all sessions of this home did in the review window. */
-export function recentUse({ journals, home, config }: Runtime) {
-  const sessions = summaries(journals)
+export async function recentUse({ journals, home, config }: Runtime) {
+  const sessions = await summariesInPieces(journals)
   const totals = allTotals(sessions, home.read())
   const since = windowStart(Date.now(), config.reviewWindowDays)
   return { sessions, totals, since, stats: statsOf(totals, since) }
 }
 
-export function usageOf(runtime: Runtime, state: State) {
-  const { sessions, totals, since, stats } = recentUse(runtime)
+export async function usageOf(runtime: Runtime, state: State) {
+  const { sessions, totals, since, stats } = await recentUse(runtime)
   const rebuilds = sessions.flatMap((summary) => summary.rebuilds).filter(({ at }) => dayOf(at) >= since)
   return {
     since,
@@ -27,4 +27,4 @@ export function usageOf(runtime: Runtime, state: State) {
   }
 }
 
-export type Usage = ReturnType<typeof usageOf>
+export type Usage = Awaited<ReturnType<typeof usageOf>>

@@ -1,21 +1,9 @@
 /** Where a session's state comes from: its own journal, a parent's, or nothing. */
 import type { Journals } from '../../adapters/journal/journals.ts'
 import type { Observation } from '../../machines/events.ts'
+import { inheritance } from '../../machines/inheritance.ts'
 import type { State } from '../../machines/state.ts'
 import type { Session } from './session.ts'
-
-function inheritance({ table, route, groups, config }: State): Observation {
-  const leases = [...groups].flatMap(([group, { lease }]) =>
-    lease ? [{ group, tools: lease.whole ? undefined : lease.tools }] : [],
-  )
-  const { tools = [], catalog = '' } = table ?? {}
-  return {
-    type: 'inherited',
-    route,
-    leases,
-    table: table && config.hideInSubagents ? { tools, catalog } : undefined,
-  }
-}
 
 /** Returns the step that must follow once the session has read its config and tools. */
 export function openSession(

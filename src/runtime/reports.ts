@@ -1,5 +1,5 @@
 /** The read-only answers that the model's tool and the slash command share. */
-import { allTotals, summaries } from '../../adapters/journal/summaries.ts'
+import { allTotals, summariesInPieces } from '../../adapters/journal/summaries.ts'
 import { modesOf } from '../../machines/config.ts'
 import { explain } from '../../machines/explain.ts'
 import { findGroup, findTools, groupsOf } from '../../machines/groups.ts'
@@ -34,8 +34,8 @@ export function whyReport({ state }: Session, name: string): string {
     : unknownTool(state, plain(name))
 }
 
-export function statsReport({ journals, home, config }: Runtime, { state }: Session): string {
-  const all = summaries(journals)
+export async function statsReport({ journals, home, config }: Runtime, { state }: Session): Promise<string> {
+  const all = await summariesInPieces(journals)
   const { tools, tokens } = overview(state, Date.now())
   return [
     `${tools.onTable} of ${tools.all} tools visible: an estimated ${tokens.sent} tokens a request instead of ${tokens.withoutPlugin}.`,
@@ -46,9 +46,9 @@ export function statsReport({ journals, home, config }: Runtime, { state }: Sess
   ].join('\n')
 }
 
-export function reviewReport({ journals, home, config }: Runtime, { state }: Session): string {
+export async function reviewReport({ journals, home, config }: Runtime, { state }: Session): Promise<string> {
   return reviewText(
-    review(state, allTotals(summaries(journals), home.read()), Date.now()),
+    review(state, allTotals(await summariesInPieces(journals), home.read()), Date.now()),
     config.reviewWindowDays,
   )
 }

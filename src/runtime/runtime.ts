@@ -87,6 +87,8 @@ export class Runtime {
     this.#sessions.set(agent, session)
     this.attempt(session, () => {
       const inherited = openSession(session, this.journals, this.parentOf(session)?.state)
+      // Or a restored session would take a tool that a listener is about to add for one that has gone.
+      for (const listener of this.#toolListeners) listener(session)
       this.#catchUp(session)
       if (inherited) session.observe(inherited)
       const { task, config } = session.state

@@ -28,18 +28,20 @@ export class Session {
   readonly agent: HostAgent
   /** After an internal error everything is shown, nothing is recorded, and gates and the cut stay shut. */
   failed = false
+  /** Whether the journal holds every entry so far. */
+  saved = true
   specs: ReadonlyMap<string, Spec> = new Map()
   /** For the model, with the next request. */
   readonly news = { notes: [] as string[], lateTools: new Set<string>(), cutTold: false }
   readonly #actor = new AgentActor()
-  readonly #journal: SegmentWriter<Entry>
+  readonly #journal: Pick<SegmentWriter<Entry>, 'append'>
   /** Hidden tools that are unmasked until the step ends, so that the host can run them. */
   readonly #lent = new Set<string>()
   #seen?: Inventory
   #n = 0
   #asking: Promise<unknown> = Promise.resolve()
 
-  constructor(agent: HostAgent, journal: SegmentWriter<Entry>) {
+  constructor(agent: HostAgent, journal: Pick<SegmentWriter<Entry>, 'append'>) {
     this.agent = agent
     this.#journal = journal
   }
@@ -62,7 +64,7 @@ export class Session {
   record(events: readonly SessionEvent[], at = Date.now(), seq = this.agent.seq): void {
     for (const event of this.failed ? [] : events) {
       const entry = { ...event, n: ++this.#n, at, seq }
-      this.#journal.append(entry)
+      this.saved = this.#journal.append(entry)
       this.#actor.send(entry)
     }
   }

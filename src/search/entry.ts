@@ -2,6 +2,8 @@ import type { ToolSpec } from '../../machines/tool.ts'
 
 export interface SearchEntry extends ToolSpec {
   readonly group: string
+  /** For what is not a tool: its line in search results, which says how to use it. Not indexed. */
+  readonly line?: string
 }
 
 /** `create_issue` for `mcp__github__create_issue`, `pdf-forms` for `skill:pdf-forms`. */

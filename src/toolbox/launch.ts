@@ -59,7 +59,7 @@ export function launchOf(server: Server, environment = process.env): Prepared {
     launch.transport === 'stdio'
       ? [...Object.entries(launch.env), ...settingsOfArguments(launch.args)]
       : [...Object.entries(launch.headers), ['url', url ?? '']]
-  const open: unknown[] = Array.isArray(server['notSecret']) ? server['notSecret'] : []
+  const open = server.notSecret ?? []
   const closed = [...settings, ...variables].filter(([name]) => !open.includes(name))
   const values = [...closed.map(([, value]) => value), ...(launch.transport === 'stdio' ? launch.args : [])]
   return {

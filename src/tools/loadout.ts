@@ -48,8 +48,8 @@ export function loadout(runtime: Runtime): OwnTool {
     async run(given, session, call) {
       const { action, tool = given.group } = given
       if (action === 'list') return show(session, statusReport(runtime, session))
-      if (action === 'stats') return show(session, statsReport(runtime, session))
-      if (action === 'review') return show(session, reviewReport(runtime, session))
+      if (action === 'stats') return show(session, await statsReport(runtime, session))
+      if (action === 'review') return show(session, await reviewReport(runtime, session))
       if (action === 'mode' && given.mode === undefined) return show(session, modesReport(session))
       if (action === 'why') {
         if (tool === undefined) throw new Error('why needs a tool.')

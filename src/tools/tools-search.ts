@@ -24,7 +24,7 @@ const signed = (session: Session, name: string): Line => ({
 })
 
 function lineOf(session: Session, { name, named, entry }: Hit, isConfident: boolean): Line {
-  if (!session.tool(name)) return { text: summary(entry) }
+  if (!session.tool(name)) return { text: entry.line ?? summary(entry) }
   if (!session.isMasked(name)) return { text: `${name}: in your tool list` }
   if (session.state.shown.has(name) && !named) return { text: `${name}: signature shown above` }
   return isConfident ? signed(session, name) : { text: toolLine(session, name, 'summary') }

@@ -143,6 +143,9 @@ test('a skipped server is passed over, and a skipped tool is refused', async () 
   await host.writeConfig({ skip: ['mcp:chrome', 'mcp:pw'] })
   expect((await session.call('browser', { action: 'snapshot' })).text).toContain('skipped')
   expect(host.ran).toEqual(['mcp__pw__browser_snapshot'])
+  const next = await host.session()
+  await next.turn()
+  expect(next.lastRequest.toolNames).toEqual(CONTROLS)
 })
 
 test('it arms the cut for the rest of its batch, and stays usable under it', async () => {
@@ -204,4 +207,13 @@ test('a hidden tool’s own last word on its content, which is how MCP images ar
   const finalizeContent = () => [{ type: 'text' as const, text: 'finalized' }]
   await using host = await startHost({ tools: OLD_CHROME.map((tool) => ({ ...tool, finalizeContent })) })
   expect((await (await host.session()).call('browser', { action: 'snapshot' })).text).toBe('finalized')
+})
+
+test('a reload leaves the prefix alone', async () => {
+  await using host = await startHost({ tools: OLD_CHROME })
+  const session = await host.session()
+  await session.turn('hi', [browser('snapshot')])
+  await host.reload()
+  await session.turn()
+  expect(prefixes(session).size).toBe(1)
 })

@@ -143,7 +143,7 @@ test('journals hold no arguments or results, and only their owner can read them'
     proxy(createIssue.name, { priority: 'SECRET' }),
   ])
   const paths = readdirSync(join(host.home, 'quartermaster'), { recursive: true }).map((name) =>
-    join(host.home, 'quartermaster', `${name}`),
+    join(host.home, 'quartermaster', String(name)),
   )
   const files = paths.filter((path) => statSync(path).isFile())
   expect(files.length).toBeGreaterThan(3)

@@ -249,6 +249,9 @@ test('a route that takes tool additions is not relied on', async () => {
   await session.turn('hi', [loadout('activate', { group: 'tracker' }), proxy(listIssues.name)])
   expect(journalOf(host, session).state.route?.toolUpdate).toBe('addition-only')
   expect(prefixes(session).size).toBe(1)
+  await host.addTools(['notes_add'], session)
+  await session.turn()
+  expect(session.lastRequest.toolNames).not.toContain(createIssue.name)
 })
 
 describe('a fork without a parent link', () => {

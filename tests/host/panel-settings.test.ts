@@ -46,7 +46,7 @@ describe('saving', () => {
     ['CRLF and a BOM', `\uFEFF${HANDWRITTEN.replaceAll('\n', '\r\n')}`],
   ])('keeps comments, unknown keys and servers through any edits of a file with %s', async (_, text) => {
     await using web = await startEndpoint({ config: text })
-    const word = fc.constantFrom('a', 'b', 'c', '邮件', 'x"y', '//')
+    const word = fc.constantFrom('a', 'b', 'c', '邮件', 'x"y', '//', 'constructor')
     const words = fc.array(word, { maxLength: 4 })
     const rule = fc.record({ name: word, prefixes: fc.array(word, { minLength: 1, maxLength: 2 }) })
     const changes = fc.record(
@@ -79,6 +79,13 @@ describe('saving', () => {
       expect(/(?<!\r)\n/.test(file)).toBe(text === HANDWRITTEN)
     })
     await fc.assert(property, { numRuns: 40 })
+  })
+
+  test('keeps an unknown key inside a rule with that rule when rules move', async () => {
+    const [a, b] = ['a', 'b'].map((name) => ({ name, prefixes: [name] }))
+    await using web = await startEndpoint({ config: { groups: [{ ...a, colour: 'red' }, b] } })
+    await web.save({ groups: [b, a] })
+    expect(JSON.parse(await web.file()).groups).toEqual([b, { ...a, colour: 'red' }])
   })
 
   test('is refused if the file changed meanwhile', async () => {

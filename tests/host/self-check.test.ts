@@ -124,25 +124,25 @@ test.for<[string, (host: Host) => unknown]>([
   expect(host.said()).toEqual([expect.stringContaining(reason)])
 })
 
-test.for<[string, Parameters<typeof alter>[1]]>([['ignored', { guard: () => () => () => {} }]])(
-  'when the guard is %s, gates, the cut and lease limits hold',
-  async ([, change]) => {
-    await using host = await startAltered((one) => alter(one.ctx.tools, change), { with: ['commands'] })
-    await host.addTools(['web_fetch'])
-    const session = await host.session()
-    await session.turn('hi', [
-      call('ssh_exec'),
-      loadout('activate', { group: 'tracker', max_calls: 1 }),
-      proxy(listIssues.name),
-      call('web_fetch'),
-      proxy(createIssue.name, { title: 'x' }),
-    ])
-    expect(host.ran).toEqual([listIssues.name, 'web_fetch'])
-    expect(journalOf(host, session).of('lease.ended')).toMatchObject([{ reason: 'calls' }])
-    expect(session.lastRequest.toolNames).not.toContain(createIssue.name)
-    expect(host.said()).toEqual([expect.stringContaining('guard is unproven')])
-  },
-)
+test.for<[string, Parameters<typeof alter>[1]]>([
+  ['missing', { guard: () => undefined }],
+  ['ignored', { guard: () => () => () => {} }],
+])('when the guard is %s, gates, the cut and lease limits hold', async ([, change]) => {
+  await using host = await startAltered((one) => alter(one.ctx.tools, change), { with: ['commands'] })
+  await host.addTools(['web_fetch'])
+  const session = await host.session()
+  await session.turn('hi', [
+    call('ssh_exec'),
+    loadout('activate', { group: 'tracker', max_calls: 1 }),
+    proxy(listIssues.name),
+    call('web_fetch'),
+    proxy(createIssue.name, { title: 'x' }),
+  ])
+  expect(host.ran).toEqual([listIssues.name, 'web_fetch'])
+  expect(journalOf(host, session).of('lease.ended')).toMatchObject([{ reason: 'calls' }])
+  expect(session.lastRequest.toolNames).not.toContain(createIssue.name)
+  expect(host.said()).toEqual([expect.stringContaining('guard is unproven')])
+})
 
 test('a report that cannot be written stops nothing', async () => {
   await using host = await startAltered(({ home }) =>

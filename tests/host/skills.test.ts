@@ -74,7 +74,7 @@ test('search finds a skill by words that the catalog left out', async () => {
   const [found, loaded] = await (
     await host.session()
   ).turn('hi', [call('tools_search', { query: 'flatten acroform' }), call('skill', { name: 'pdf-forms' })])
-  expect(found.text).toMatch(/^skill:pdf-forms: /)
+  expect(found.text).toMatch(/^skill:pdf-forms: .*skill\(\{"name":"pdf-forms"\}\)/)
   expect(loaded.text).toContain('Instructions of pdf-forms.')
 })
 
