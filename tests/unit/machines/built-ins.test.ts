@@ -1,0 +1,87 @@
+import { expect, it } from 'vitest'
+import {
+  BUILT_IN_MODES,
+  BUILT_IN_RULES,
+  CONTROL_TOOLS,
+  LISTED_TOOLS,
+  RIVALS,
+} from '../../../machines/built-ins.ts'
+import { config } from '../../../machines/config.ts'
+import { groupState } from '../../../machines/groups.ts'
+import { wantedTools } from '../../../machines/wanted.ts'
+import { Machine } from '../../support/machine.ts'
+import { agent, setMode, startTask, verdictOf } from './agents.ts'
+
+/** DSH's own tools for delegating, asking, finishing, job control and reading files. */
+it.each([
+  ['Code Mode', ['run_code']],
+  ['delegation', ['subagent', 'subagent_fork', 'workflow', 'list_agents', 'interrupt_agent']],
+  ['messaging', ['send_message', 'report', 'structured_output', 'ask_user_question']],
+  ['planning', ['exit_plan_mode', 'todo_write']],
+  ['job control', ['job_list', 'job_output', 'job_kill']],
+  ['file reading', ['read', 'read_image', 'glob', 'grep']],
+])('no rule, gate or task takes away %s', (_, tools) => {
+  const machine = new Machine({
+    tools: [...tools, 'x'],
+    config: { groups: [{ name: 'all', patterns: ['..'] }], gatedGroups: ['*'] },
+  })
+  startTask(machine, ['core'])
+  expect(wantedTools(machine.state)).toEqual(expect.arrayContaining(tools))
+  expect(tools.filter((name) => verdictOf(machine, name) !== 'allow')).toEqual([])
+})
+
+it.each([
+  ['univer_open', 'univer'],
+  ['email_send', 'email'],
+  ['bili_post', 'bili'],
+  ['tieba_post', 'tieba'],
+  ['acp_ask', 'acp'],
+  ['schedule_add', 'schedule'],
+  ['mcp_connector_add', 'mcp-connector'],
+  ['dsh_ops_sandbox_run', 'sandbox'],
+  ['list_mcp_resources', 'mcp-resource'],
+  ['read_mcp_resource', 'mcp-resource'],
+  ['create_goal', 'goal'],
+  ['plugin_manager', 'ops'],
+  ['read_url', 'search-ext'],
+])('%s is claimed by the rule %s', (name, group) => {
+  expect(new Machine({ tools: [name] }).tool(name)).toMatchObject({ group, source: 'rule' })
+})
+
+it('every built-in rule and mode is one that a user could write', () => {
+  expect(config.parse({ groups: BUILT_IN_RULES, modes: BUILT_IN_MODES })).toMatchObject({
+    groups: BUILT_IN_RULES,
+    modes: BUILT_IN_MODES,
+  })
+  expect(Object.values(BUILT_IN_MODES).filter(({ label }) => !label)).toEqual([])
+  expect(BUILT_IN_RULES.filter(({ desc }) => !desc).map(({ name }) => name)).toEqual(['goal'])
+})
+
+it('each of our tools names the plugin that it would clash with', () => {
+  for (const name of [...CONTROL_TOOLS, ...LISTED_TOOLS]) expect(RIVALS[name], name).toMatch(/^dsh-/)
+})
+
+it.each([
+  ['coding', 'ssh'],
+  ['writing', 'univer'],
+  ['ops', 'ops'],
+])('%s mode activates %s', (mode, group) => {
+  const machine = agent({}, ['univer_open', 'plugin_manager'])
+  setMode(machine, mode)
+  expect(groupState(machine.state, group)).toBe('leased')
+})
+
+it('review mode lets a browser look and the session keep its own notes, and asks before a terminal', () => {
+  const play = (name) => `mcp__play__browser_${name}`
+  const open = [
+    ...['navigate', 'navigate_back', 'snapshot', 'take_screenshot'].map(play),
+    'skill',
+    'update_goal',
+    'compact_context',
+  ]
+  const asking = [play('click'), 'pwsh', 'terminal_send']
+  const machine = new Machine({ tools: [...open, ...asking] })
+  setMode(machine, 'review')
+  expect(open.filter((name) => verdictOf(machine, name) !== 'allow')).toEqual([])
+  expect(asking.filter((name) => verdictOf(machine, name) !== 'ask mode')).toEqual([])
+})

@@ -1,0 +1,107 @@
+import { describe, expect, it } from 'vitest'
+import { consentPrompt, denial, explain } from '../../../machines/explain.ts'
+import { inventoryOf } from '../../support/machine.ts'
+import { activate, agent, availability, deactivate, GET, nOf, startTask, warm } from './agents.ts'
+
+const why = (machine, name) => explain(machine.state, machine.tool(name))
+
+it('says where a tool is, why, and how to reach it', () => {
+  const machine = warm()
+  expect(why(machine, 'bash').text).toBe(
+    'bash (group core) is on the table because no rule claims it. It may run.',
+  )
+  expect(why(machine, GET)).toEqual({
+    tool: GET,
+    group: 'github',
+    onTable: false,
+    wanted: false,
+    place: 'hidden',
+    tableSetBy: nOf(machine, 'table'),
+    access: { verdict: 'allow' },
+    text: `${GET} (group github) is off the table because its group is hidden. Activating the group or listing it in neverHide puts it there. It may run, through tools_call or by its name.`,
+  })
+})
+
+it('says what waits for a free moment, and which entry caused it', () => {
+  const machine = warm({ hiddenGroups: ['github'] })
+  activate(machine, 'github')
+  expect(why(machine, GET)).toMatchObject({
+    placedBy: nOf(machine, 'activated'),
+    text: expect.stringContaining(
+      'off the table; it will join at the next free moment because its group is activated. It may',
+    ),
+  })
+  deactivate(machine, 'mnemon')
+  expect(why(machine, 'mnemon_get').text).toContain(
+    'on the table; it will leave at the next free moment because its group is hidden. It may',
+  )
+  startTask(machine, ['notes'])
+  machine.observe(availability('bash'))
+  expect([GET, 'bash'].map((name) => why(machine, name).placedBy)).toEqual([
+    nOf(machine, 'task.started'),
+    nOf(machine, 'availability'),
+  ])
+})
+
+it('counts a tool in the agent’s own scope as on the table', () => {
+  const machine = warm()
+  machine.observe({ type: 'inventory', inventory: inventoryOf([{ name: 'late', own: true }]) })
+  expect(why(machine, 'late').onTable).toBe(true)
+})
+
+it.each([
+  [
+    {},
+    false,
+    /Calling it asks the user because the group ssh is gated.*\. The user can run "\/loadout activate ssh"/,
+  ],
+  [{}, true, /It needs the parent’s consent because the group ssh/],
+  [
+    { skip: ['group:ssh'] },
+    false,
+    /It cannot run because it is set to skip\. The user can remove it from skip/,
+  ],
+])('under %j, with subagent %s, names the obstacle and the way forward', (config, subagent, text) => {
+  expect(why(agent(config, [], subagent), 'ssh_list').text).toMatch(text)
+})
+
+describe('a denial', () => {
+  const NEEDS = [
+    { reason: 'A', remedy: 'do X' },
+    { reason: 'B', remedy: 'do X' },
+  ]
+
+  it.each([
+    [undefined, false, 'T cannot run because A; and B. The user can do X.'],
+    [
+      'no',
+      false,
+      'The user declined T (A; and B). Do not retry; carry on without it or ask the user what they want.',
+    ],
+    [
+      'nobody',
+      false,
+      'T needs the user’s consent because A; and B, and nobody can be asked. The user can do X.',
+    ],
+    [
+      undefined,
+      true,
+      'T cannot run because A; and B. A subagent cannot ask, so report this to your parent; the user can do X.',
+    ],
+  ])('after the answer %s, with subagent %s', (answer, subagent, text) => {
+    const machine = agent({}, [], subagent)
+    expect(denial(machine.state, 'T', NEEDS, answer, machine.tool(GET))).toBe(text)
+  })
+
+  it('gives healText as the advice for a tool', () => {
+    const machine = agent({ healText: 'Ask for {tool} in {group}.' })
+    expect(denial(machine.state, 'T', NEEDS, 'no', machine.tool('ssh_exec'))).toMatch(
+      /\. Ask for ssh_exec in ssh\.$/,
+    )
+    expect(denial(machine.state, 'T', NEEDS)).toMatch(/The user can do X\.$/)
+  })
+
+  it('gives the same reasons as the question', () => {
+    expect(consentPrompt('T', NEEDS)).toBe('Allow T? Asking because A; and B.')
+  })
+})
