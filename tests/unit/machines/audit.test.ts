@@ -15,7 +15,7 @@ const log = (events, at = START) => events.map((event) => ({ at, event }))
 /** 400 tokens of schemas. */
 const HOST = hostHas(['bash', GET, CREATE, 'ssh_list'])
 
-function audited(logs, given = {}, since = undefined) {
+function audited(logs, given = {}, since) {
   const audit = new Audit(config.parse(given), since)
   const whole = logs.map((one) => audit.add(one))
   return { whole, ...audit.result(), ...audit.proposal() }

@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest'
 import { decideAdmission, decideCut } from '../../../machines/calls.ts'
-import { activate, agent, GET, startTask } from './agents.ts'
+import { activate, agent, GET, leaseOf, startTask } from './agents.ts'
 
 const ended = (reason, group = 'github') => [{ type: 'lease.ended', group, reason }]
 const idle = (machine, calls) => {
@@ -22,7 +22,8 @@ describe('a lease ends', () => {
   it('never for idleness if idleCalls is 0', () => {
     const machine = agent({ idleCalls: 0 })
     machine.call(GET)
-    expect(idle(machine, 2)).toEqual([])
+    idle(machine, 2)
+    expect(leaseOf(machine, 'github')).toBeDefined()
   })
 
   it('when its calls run out', () => {

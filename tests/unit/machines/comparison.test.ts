@@ -2,11 +2,11 @@ import { expect, it } from 'vitest'
 import { compare } from '../../../machines/comparison.ts'
 import { config } from '../../../machines/config.ts'
 import { inheritance } from '../../../machines/inheritance.ts'
-import { agent, attempt, FIRST_TABLE, GET, nOf, step, warm } from './agents.ts'
+import { agent, attempt, CREATE, FIRST_TABLE, GET, nOf, step, warm } from './agents.ts'
 
 const entriesOf = (machine, about = {}) =>
   machine.entries.map((entry) => [{ session: 'one', ...about }, entry])
-const compared = (machine, other = undefined) => compare(entriesOf(machine), other && config.parse(other))
+const compared = (machine, other) => compare(entriesOf(machine), other && config.parse(other))
 
 it('finds no difference under the recorded config', () => {
   const machine = agent()
@@ -74,4 +74,16 @@ it('lets a subagent follow its parent', () => {
     { session: 'two', added: [GET] },
   ])
   expect(recorded.requests).toBe(2)
+})
+
+it('starts a new run when the difference changes', () => {
+  const machine = agent()
+  for (const name of [GET, CREATE, 'bash']) {
+    step(machine)
+    attempt(machine, name)
+  }
+  expect(compared(machine, { tablePolicy: 'immediate' }).tables).toMatchObject([
+    { step: 2, added: [GET] },
+    { step: 3, added: [CREATE, GET] },
+  ])
 })

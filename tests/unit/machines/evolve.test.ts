@@ -152,3 +152,13 @@ describe('a subagent', () => {
     expect(inheritance(agent().state)).toEqual({ type: 'inherited', leases: [] })
   })
 })
+
+it('keeps a grant for one tool from covering its group', () => {
+  const machine = agent()
+  machine.record([
+    { type: 'granted', group: 'ssh', tool: 'ssh_list' },
+    { type: 'granted', group: 'github' },
+  ])
+  expect(leaseOf(machine, 'ssh')).toMatchObject({ granted: false, grantedTools: ['ssh_list'] })
+  expect(leaseOf(machine, 'github')).toMatchObject({ granted: true, grantedTools: [] })
+})

@@ -1,7 +1,19 @@
 import { expect, it } from 'vitest'
 import { lanesOf } from '../../../machines/lanes.ts'
 import { inventoryOf } from '../../support/machine.ts'
-import { activate, agent, attempt, GET, nOf, setMode, START, startTask, step, warm } from './agents.ts'
+import {
+  activate,
+  agent,
+  attempt,
+  deactivate,
+  GET,
+  nOf,
+  setMode,
+  START,
+  startTask,
+  step,
+  warm,
+} from './agents.ts'
 
 const laneOf = (machine, name) => lanesOf(machine.entries).lanes.find((lane) => lane.name === name)
 
@@ -102,4 +114,14 @@ it('marks use and refusal once a step, and puts lanes in which something happens
     ['notes', [], []],
     ['tools', [], []],
   ])
+})
+
+it('repaints when nothing but a lease has changed', () => {
+  const machine = agent()
+  step(machine)
+  attempt(machine, GET)
+  step(machine)
+  deactivate(machine, 'github')
+  step(machine)
+  expect(laneOf(machine, 'github').runs.map(({ state }) => state)).toEqual(['hidden', 'leased', 'hidden'])
 })

@@ -226,3 +226,10 @@ describe('a task', () => {
     expect([machine.state.task.applied, machine.state.cold, machine.settle()]).toEqual([true, undefined, []])
   })
 })
+
+it('rebuilds on request for an even swap too', () => {
+  const machine = warm({ hiddenGroups: ['*', '!mnemon'] })
+  deactivate(machine, 'mnemon')
+  activate(machine, 'github', { now: true })
+  expect(causeOf(machine)).toBe('asked')
+})

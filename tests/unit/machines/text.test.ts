@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest'
-import { nearest, plain, spelling } from '../../../machines/text.ts'
+import { nearest, plain, sameList, spelling } from '../../../machines/text.ts'
 
 it.each([
   [' a\n\t\u0007b\u202ec ', 9, 'a b c'],
@@ -28,4 +28,8 @@ it.each([
   ['no name just for containing two letters', 'ab', ['xxabxx', 'ac'], 'ac'],
 ])('the nearest name is %s', (_, name, candidates, best) => {
   expect(nearest(name, candidates, 1)).toEqual([best])
+})
+
+it('does not take a list for the same as a longer one that starts with it', () => {
+  expect([sameList([1], [1]), sameList([1], [1, 2])]).toEqual([true, false])
 })

@@ -20,7 +20,7 @@ import {
 
 const fateText = ({ verdict, rule }) => (rule ? `${verdict} ${rule}` : verdict)
 
-function decideAgain(machine, given, parent = undefined) {
+function decideAgain(machine, given, parent) {
   const [fates, entries] = [[], []]
   const listener = {
     entry: (entry) => entries.push(entry),
@@ -280,4 +280,42 @@ describe('a subagent', () => {
     ])
     expect(entries.filter(({ type }) => type === 'bounds')).toHaveLength(1)
   })
+})
+
+it('lets the table follow at a step where the recorded one stood still', () => {
+  const machine = warm()
+  attempt(machine, GET)
+  step(machine)
+  expect(decideAgain(machine, { tablePolicy: 'immediate' }).other.table.tools).toContain(GET)
+})
+
+it('asks again once the other config’s lease has run out', () => {
+  const machine = agent()
+  for (const name of ['ssh_list', 'bash', 'ssh_list']) attempt(machine, name)
+  expect(decideAgain(machine, { idleCalls: 1 }).fates.at(-1)).toBe('ssh_list: allowed > asked gated')
+})
+
+it('grants at the moment of the yes, so that one answer covers a batch', () => {
+  const machine = agent()
+  machine.record([
+    ...['ssh_list', 'ssh_exec'].map((tool) => ({ type: 'call', tool, via: 'direct' })),
+    { type: 'consent', subject: 'ssh_list', answer: 'yes' },
+    ...['ssh_exec', 'ssh_list'].map((tool) => ({ type: 'admitted', tool, group: 'ssh' })),
+  ])
+  expect(decideAgain(machine, {}).fates).toEqual([
+    'ssh_exec: allowed > allowed',
+    'ssh_list: asked > asked gated',
+  ])
+})
+
+it('ends a lease and a cut that ran out at the very end of the journal', () => {
+  for (const [first, limits] of [
+    [GET, { idleCalls: 1 }],
+    ['web_fetch', { cutLasts: 1 }],
+  ]) {
+    const machine = agent(limits)
+    for (const name of [first, 'bash']) attempt(machine, name)
+    const [ended] = machine.expire()
+    expect(decideAgain(machine).entries.at(-1)).toMatchObject(ended)
+  }
 })
