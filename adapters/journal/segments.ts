@@ -47,6 +47,10 @@ export class SegmentWriter<Item> {
   /** Never throws. True once the record, and every one before it, is in the file. */
   append(item: Item): boolean {
     if (this.unwritten.length < MAX_UNWRITTEN) this.unwritten.push(item)
+    return this.flush()
+  }
+
+  flush(): boolean {
     try {
       for (let next = this.unwritten[0]; next !== undefined; next = this.unwritten[0]) {
         const line = Buffer.from(`${this.#encode(next)}\n`)

@@ -12,7 +12,7 @@ import { openSession } from '../runtime/opening.ts'
 import type { Runtime } from '../runtime/runtime.ts'
 import { Session } from '../runtime/session.ts'
 
-const NO_JOURNAL = { append: () => true }
+const NO_JOURNAL = { append: () => true, flush: () => true }
 
 export class Sessions {
   readonly #runtime: Runtime

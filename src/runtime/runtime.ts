@@ -131,7 +131,7 @@ export class Runtime {
   close(agent: Agent): void {
     const session = this.#sessions.get(agent)
     this.#sessions.delete(agent)
-    this.contain('closing a session', () => session?.agent.mask([]))
+    this.contain('closing a session', () => session?.close())
     if (session?.state.task) this.contain('the task lock', () => this.lock.release(agent.id))
   }
 

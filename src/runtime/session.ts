@@ -11,6 +11,8 @@ import type { State } from '../../machines/state.ts'
 import { maskOf } from '../../machines/table.ts'
 import type { Inventory } from '../../machines/tool.ts'
 
+type Journal = Pick<SegmentWriter<Entry>, 'append' | 'flush'>
+
 const masks = new WeakMap<Inventory, Map<string, string[]>>()
 const MASKS_PER_INVENTORY = 64
 
@@ -34,14 +36,14 @@ export class Session {
   /** For the model, with the next request. */
   readonly news = { notes: [] as string[], lateTools: new Set<string>(), cutTold: false }
   readonly #actor = new AgentActor()
-  readonly #journal: Pick<SegmentWriter<Entry>, 'append'>
+  readonly #journal: Journal
   /** Hidden tools that are unmasked until the step ends, so that the host can run them. */
   readonly #lent = new Set<string>()
   #seen?: Inventory
   #n = 0
   #asking: Promise<unknown> = Promise.resolve()
 
-  constructor(agent: HostAgent, journal: Pick<SegmentWriter<Entry>, 'append'>) {
+  constructor(agent: HostAgent, journal: Journal) {
     this.agent = agent
     this.#journal = journal
   }
@@ -104,6 +106,11 @@ export class Session {
     const before = this.#lent.size
     for (const name of names) if (this.isMasked(name)) this.#lent.add(name)
     if (this.#lent.size > before) this.applyMask()
+  }
+
+  close(): void {
+    this.#journal.flush()
+    this.agent.mask([])
   }
 
   endLoans(): void {

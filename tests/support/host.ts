@@ -204,6 +204,12 @@ export class Host {
     )
   }
 
+  /** Drops the rig's own records, which would pass for a leak in a long run. */
+  forget() {
+    this.runs.length = this.children.length = 0
+    this.model.forget()
+  }
+
   /** Throws, once, whatever has gone wrong in the host so far. */
   assertHealthy() {
     const failures = this.#failures.splice(0)

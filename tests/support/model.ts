@@ -70,6 +70,12 @@ export class ScriptedModel extends LlmAdapter {
     this.follow(childId, this.#childScripts.shift() ?? [])
   }
 
+  forget() {
+    this.requests.length = 0
+    this.#policies.clear()
+    this.cache.expire()
+  }
+
   override async resolveModel(provider: string, id: string) {
     const info = this.models.get(id)
     if (!info || this.failLookups-- > 0) throw new Error(`no information on the model "${id}"`)
