@@ -1,4 +1,5 @@
 /** May a tool run now? One function answers for every route, and never looks at the table. */
+import { SHELL_TOOLS } from './built-ins.ts'
 import { modesOf } from './config.ts'
 import type { Bounds, Decision, Grant } from './events.ts'
 import { rosterOf, type Tool } from './roster.ts'
@@ -15,6 +16,8 @@ export interface Obstacle {
   remedy: string
   /** What a yes records. Absent if no answer helps; empty if a yes covers one call only. */
   grants?: Decision[]
+  /** How far a yes reaches, where that is beyond the call. */
+  covers?: string
   /** The journal entry behind it, unless it comes from the config alone. */
   n?: number
 }
@@ -50,6 +53,7 @@ export function gate(state: State, group: string): Obstacle {
     reason: `the group ${plain(group)} is gated${including}`,
     remedy: `run "/loadout activate ${plain(group)}" or remove it from gatedGroups in loadout-config.json`,
     grants: [{ type: 'granted', group }],
+    covers: `all of ${plain(group)} until its lease ends`,
   }
 }
 
@@ -59,7 +63,7 @@ function* modeObstacles(state: State, tool: Tool, names: string[]): Generator<Ob
   const { n } = state.mode
   for (const name of names) {
     const { forbid = [], ask = [] } = modes.get(name) ?? {}
-    const contained = state.readOnlySandbox && tool.aliases.includes('@shell')
+    const contained = state.readOnlySandbox && SHELL_TOOLS.includes(tool.name)
     if (selects(forbid, ...tool.aliases))
       yield { rule: 'forbidden', reason: `${name} mode forbids it`, remedy, n }
     else if (selects(ask, ...tool.aliases) && !contained) {
@@ -100,6 +104,7 @@ function* obstacles(state: State, tool: Tool): Generator<Obstacle> {
       reason: 'it is a sensitive tool',
       remedy: `run "/loadout activate ${plain(group)}" or remove it from sensitive in loadout-config.json`,
       grants: [{ type: 'granted', group, tool: name }],
+      covers: 'this tool until its lease ends',
     }
   }
 
@@ -107,8 +112,10 @@ function* obstacles(state: State, tool: Tool): Generator<Obstacle> {
     yield {
       rule: 'cut',
       reason: `it can send data out, and ${cut === '' ? 'web content may have been read' : `${plain(cut)} has read web content`} since the user last spoke`,
-      remedy: 'send a new message, run "/loadout release", or change cut or cutGroups in loadout-config.json',
+      // Nothing lifts a cut that a subagent armed itself.
+      remedy: `${state.subagent && state.cut ? 'allow the call in the parent session' : 'send a new message, run "/loadout release"'}, or change cut or cutGroups in loadout-config.json`,
       grants: [{ type: 'cut.waived', group }],
+      covers: `sending through ${plain(group)} until your next message`,
       n: state.cut?.n,
     }
   }

@@ -40,11 +40,11 @@ export const sentBytes = (state: State): number =>
     : unmanagedBytes(state)
 
 function rebuildOf(state: State, usage: Usage) {
-  const { promptTokens: before, cachedTokens } = state.meter
+  const { promptTokens: before, cachedTokens, pruned } = state.meter
   if (before === undefined) return undefined
   const tokens = Math.max(0, Math.min(before - usage.cached, usage.input + usage.written))
   const evicted = cachedTokens > 0 && tokens > before / 2
-  const cause: Cause | undefined = state.cold ?? (evicted ? 'evicted' : undefined)
+  const cause: Cause | undefined = state.cold ?? (pruned ? 'compaction' : evicted ? 'evicted' : undefined)
   if (!cause) return undefined
   const ours = OUR_CAUSES.some((our) => our === cause)
   return {

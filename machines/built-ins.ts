@@ -2,6 +2,8 @@
 
 export const CONTROL_TOOLS = ['loadout', 'tools_search', 'tools_call']
 
+export const FORWARDERS = ['tools_call', 'browser']
+
 /** Ours too, but used too rarely to earn a place on the table. */
 export const LISTED_TOOLS = ['task_start', 'task_end', 'task_status', 'toolbox']
 
@@ -39,6 +41,9 @@ export const SESSION_TOOLS = [
   'compact_context',
   'set_reasoning_effort',
 ]
+
+/** Tools of well-known servers that change nothing, though their own words leave that open. */
+export const KNOWN_READERS = ['resolve-library-id', 'query-docs', 'get-library-docs', 'sequentialthinking']
 
 /** Unclaimed groups that a task keeps. */
 export const CORE_GROUPS = ['core', 'task', 'route', 'guard', 'cache']

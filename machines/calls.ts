@@ -1,4 +1,5 @@
 /** What follows when a tool runs, and what runs out with calls or time. */
+import { FORWARDERS } from './built-ins.ts'
 import type { Decision } from './events.ts'
 import type { Tool } from './roster.ts'
 import type { Lease, State } from './state.ts'
@@ -11,6 +12,8 @@ export function decideCut(state: State, tool: string): Decision[] {
 }
 
 export function decideAdmission(state: State, tool: Tool): Decision[] {
+  // The call that it forwards is the one that counts.
+  if (tool.ours && FORWARDERS.includes(tool.name)) return []
   // An exempt tool must not keep alive a lease, and so a grant, that it does not need.
   const group = tool.exempt && (tool.pinned || tool.ours) ? '' : tool.group
   const admitted: Decision = { type: 'admitted', tool: tool.name, group }

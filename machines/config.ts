@@ -105,17 +105,20 @@ export const config = z.strictObject({
 
   cut: flag(true, 'After a web read, outbound tools need consent until the next human message.'),
   cutGroups: list(
-    'email ssh kimi-cu bili tieba ops mcp-connector sandbox',
+    'email ssh kimi-cu bili tieba ops mcp-connector sandbox mcp__*__git_push !cordis_inspect_*',
     'Groups or tools that are always outbound.',
   ),
   cutTriggers: list(
-    '@browser chrome-devtools playwright puppeteer browser browser-* search-ext search *-search *_search websearch fetch fetch-* *-fetch tavily* brave* bing bing-* exa firecrawl* perplexity* duckduckgo* searxng* jina*',
+    '@browser chrome-devtools playwright puppeteer browser browser-* search-ext search *-search *_search websearch* web-search* web-reader* fetch fetch-* *-fetch tavily* brave* bing bing-* exa firecrawl* perplexity* duckduckgo* searxng* jina*',
     'Groups that read the web.',
   ),
-  cutTriggerTools: list('web_fetch web_search', 'Tools that read the web.'),
+  cutTriggerTools: list(
+    'web_fetch web_search mcp__*web_search* mcp__*web_fetch* mcp__*__fetch_url* mcp__*__fetch_webpage',
+    'Tools that read the web.',
+  ),
   cutLasts: count.default(0).describe('The cut lifts after this many tool calls; 0 means never.'),
   localGroups: list(
-    'filesystem memory sqlite word excel powerpoint pdf office univer',
+    'filesystem memory sqlite git word word-document office-word excel powerpoint office-powerpoint pdf office univer',
     'Groups that touch only this machine, so the cut leaves them open.',
   ),
   modes: table(mode, 'Modes by name, merged field by field over the built-in ones.'),

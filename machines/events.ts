@@ -44,6 +44,10 @@ export type By = z.infer<typeof by>
 const via = z.enum(['direct', 'proxy', 'browser', 'nested'])
 export type Via = z.infer<typeof via>
 
+/** What a call's arguments make of it, where that differs from its tool's traits. */
+const effect = z.enum(['reads', '@writes', '@browser-actions', '@shell'])
+export type Effect = z.infer<typeof effect>
+
 const route = z.object({
   provider: name,
   model: name,
@@ -108,6 +112,8 @@ const observations = [
   event('header', { tools: names, digest: name }),
   event('request', { usage: usage.optional(), calls: names, bytes: number.optional() }),
   event('compacted', {}),
+  event('pruned', {}),
+  event('stopped', {}),
   event('result', { tool: name, ok: z.boolean() }),
   event('invalid', { tool: name }),
   event('searched', { query: z.string(), hits: names }),
@@ -122,7 +128,7 @@ const observations = [
 
 const attempts = [
   event('command', { by, command }),
-  event('call', { tool: name, via }),
+  event('call', { tool: name, via, effect: effect.optional() }),
   event('consent', { subject: name, answer: z.enum(['yes', 'no', 'nobody']) }),
 ] as const
 

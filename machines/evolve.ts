@@ -74,17 +74,21 @@ const changes: { [Type in Entry['type']]?: Change<Type> } = {
     meter.lastAt = at
     meter.promptTokens = tokens
     meter.cachedTokens = usage?.cached ?? 0
+    meter.pruned = undefined
     meter.freshBytes = usage ? Math.round(carriedTokens(usage, calls) * meter.bytesPerToken) : 0
     meter.carriedBytes += meter.freshBytes
     // Bounded, so that one odd report cannot skew every estimate.
     if (tokens && bytes) meter.bytesPerToken = Math.min(6, Math.max(2, bytes / tokens))
     draft.cold = undefined
-    draft.tableRequested = false
     if (draft.regained.length > 0) draft.regained = []
   },
   compacted(draft) {
     draft.shown = new Set()
     draft.meter.carriedBytes = draft.meter.freshBytes
+  },
+  pruned(draft) {
+    draft.shown = new Set()
+    draft.meter.pruned = true
   },
   invalid(draft, { tool }, { failures, meter }) {
     const last = failures.get(tool)
@@ -106,6 +110,9 @@ const changes: { [Type in Entry['type']]?: Change<Type> } = {
   availability(draft, { tool, available, requirement, inputs, n }) {
     if (!available) draft.unavailable.set(tool, { requirement, inputs, n })
     else if (draft.unavailable.delete(tool)) draft.regained.push(tool)
+  },
+  'child.read'(draft, { tool }) {
+    draft.childRead = tool
   },
   'child.used'(draft, { group }) {
     spend(draft, draft.groups.get(group)?.lease)

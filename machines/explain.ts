@@ -40,11 +40,13 @@ export interface Explanation {
   text: string
 }
 
-const joined = (needs: Need[], key: 'reason' | 'remedy') =>
-  [...new Set(needs.map((need) => need[key]))].join('; and ')
+const joined = (needs: Need[], key: 'reason' | 'remedy' | 'covers') =>
+  [...new Set(needs.flatMap((need) => need[key] ?? []))].join('; and ')
 
-export const consentPrompt = (subject: string, needs: Need[]): string =>
-  `Allow ${subject}? Asking because ${joined(needs, 'reason')}.`
+export function consentPrompt(subject: string, needs: Need[]): string {
+  const covers = joined(needs, 'covers')
+  return `Allow ${subject}? Asking because ${joined(needs, 'reason')}.${covers && ` A yes covers ${covers}.`}`
+}
 
 /** One or two sentences: the deciding rule, then the way forward. */
 export function denial(

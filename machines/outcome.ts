@@ -12,7 +12,7 @@ export interface Refusal {
 }
 
 /** A reason to ask the user before a command of the model's takes effect. */
-export type Need = Pick<Obstacle, 'reason' | 'remedy'> & { rule: string }
+export type Need = Pick<Obstacle, 'reason' | 'remedy' | 'covers'> & { rule: string }
 
 /** A decided command. The events may be recorded only once every need has the user's yes. */
 export type Outcome = Refusal | { ok: true; events: Decision[]; needs: Need[] }

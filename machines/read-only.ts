@@ -55,6 +55,8 @@ const CHINESE_MODIFIERS = new RegExp(
   'g',
 )
 
+const RETRIEVALS = wordSet('search research fetch read reader extract scrape crawl')
+
 const CONJUNCTIONS = wordSet('and or then')
 /** What starts each clause, the word that opens it, and the word after that. */
 const CLAUSE_OPENING =
@@ -92,6 +94,12 @@ export function isReadOnly(tool: ToolSpec): boolean {
   const takesQueryLanguage =
     words.includes('query') || QUERY_LANGUAGE.test(`${words.join(' ')} ${description}`)
   return onlyReadingParameters(tool.parameters, takesQueryLanguage)
+}
+
+/** For a tool that reads the web: whether its name says that it does no more than bring pages. */
+export function onlyRetrieves(name: string): boolean {
+  const words = nameWords(name)
+  return words.some((word) => RETRIEVALS.has(word)) && !nameWrites(words)
 }
 
 function splitWords(text: string): string[] {

@@ -2,6 +2,7 @@
 import { RE2JS } from 're2js'
 import * as builtIn from './built-ins.ts'
 import { type Config, type Rule, rulesOf } from './config.ts'
+import { onlyRetrieves } from './read-only.ts'
 import { selector, selects } from './selectors.ts'
 import { type Inventory, splitName, type ToolFacts } from './tool.ts'
 
@@ -67,6 +68,9 @@ function looseGroup(name: string): string {
   return isCore ? 'core' : name.slice(0, end)
 }
 
+/** People name a server after its package, so `gmail-mcp` and `mcp-server-gmail` answer to `gmail` too. */
+const bareName = (server: string) => server.replace(/^(mcp[-_])?(server[-_])?|([-_]mcp)?([-_]server)?$/gi, '')
+
 function placeOf(facts: ToolFacts, config: Config, server?: string, rule?: string): [string, Source] {
   if (facts.hosted !== undefined) return [facts.hosted, 'hosted']
   if (server !== undefined && facts.lazy) return [server, 'lazy']
@@ -91,12 +95,13 @@ function classifier(config: Config, browsers: Roster['browsers']): (facts: ToolF
     const rule = facts.ours ? undefined : rules.find(({ matches }) => matches(name))?.name
     const [group, source] = placeOf(facts, config, server, rule)
     const browser = server !== undefined && browsers.has(server)
-    const groups = [...new Set([group, server, rule, browser ? '@browser' : undefined])].filter(
-      (one) => one !== undefined,
-    )
+    const groups = [
+      ...new Set([group, server, server && bareName(server), rule, browser ? '@browser' : undefined]),
+    ].filter((one) => one !== undefined)
     const hatch = facts.hosted === undefined && builtIn.ESCAPE_HATCHES.includes(name)
     const exempt = hatch || facts.ours === true || name === 'present'
-    const readOnly = override(name) ?? override(...groups) ?? facts.readOnly
+    const readOnly =
+      override(name) ?? override(...groups) ?? (facts.readOnly || builtIn.KNOWN_READERS.includes(shortName))
     const readsWeb =
       !exempt && (selects(config.cutTriggerTools, name) || selects(config.cutTriggers, ...groups))
     const foreign = server !== undefined || facts.hosted !== undefined
@@ -105,17 +110,15 @@ function classifier(config: Config, browsers: Roster['browsers']): (facts: ToolF
       (selector(config.cutGroups)(name, ...groups) ??
         (foreign && !readOnly && !readsWeb && !selects(config.localGroups, ...groups)))
     const shell = builtIn.SHELL_TOOLS.includes(name)
-    const changes = !readOnly && !shell && !builtIn.SESSION_TOOLS.includes(name)
+    const changes = !exempt && !readOnly && !shell && !builtIn.SESSION_TOOLS.includes(name)
     const traits = {
       '@outbound': outbound,
       '@shell': shell,
       '@writes': changes && !readsWeb && !browser,
       '@browser-actions':
         changes &&
-        (browser || readsWeb) &&
-        name !== 'web_search' &&
-        name !== 'web_fetch' &&
-        !builtIn.BROWSER_LOOKS.includes(shortName),
+        !builtIn.BROWSER_LOOKS.includes(shortName) &&
+        (browser || (readsWeb && !onlyRetrieves(name))),
     }
     const id = server === undefined ? `group:${group}` : `mcp:${server}`
     return {

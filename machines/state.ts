@@ -44,6 +44,8 @@ export interface Meter {
   /** Bytes of ours in the history: in all, and since the last request. */
   carriedBytes: number
   freshBytes: number
+  /** A result has been shortened since the last request, so the cache holds only what came before it. */
+  pruned?: boolean
   header?: string
 }
 
@@ -72,6 +74,8 @@ export interface State {
   mode: { name: string; n: number }
   manual: boolean
   cut?: { tool: string; calls: number; waived: string[]; n: number }
+  /** The tool with which a subagent last read the web. What it found may arrive after the cut has lifted. */
+  childRead?: string
   task?: Task
 
   table?: Table & { n: number }

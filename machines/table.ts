@@ -118,14 +118,21 @@ export function decideTable(state: State, at: number): Decision[] {
   const current = state.table
   const keepsTools = current !== undefined && sameList(tools, current.tools)
   const startsTask = state.task?.applied === false
-  // A task that changes nothing is applied without touching the prefix.
+  const awaited = state.tableRequested || (keepsTools && startsTask)
+  // A request or a task that changes nothing is met without touching the prefix.
   if (!cause)
-    return keepsTools && startsTask
-      ? [{ type: 'table', table: { tools, catalog: current.catalog }, cause: 'asked' }]
+    return current && awaited
+      ? [{ type: 'table', table: { tools: current.tools, catalog: current.catalog }, cause: 'asked' }]
       : []
 
   const lost: Decision[] = state.cold ? [] : [{ type: 'cache.lost', cause }]
   const catalog = canHide(state) ? catalogText(state, tools) : ''
-  if (keepsTools && catalog === current.catalog && !startsTask) return lost
+  if (keepsTools && catalog === current.catalog && !awaited) return lost
   return [...lost, { type: 'table', table: { tools, catalog }, cause }]
+}
+
+/** The table of the next request, if nothing else happens before it. */
+export function nextTable(state: State, at: number): readonly string[] {
+  const decided = decideTable(state, at).find((event) => event.type === 'table')
+  return (decided ?? state).table?.tools ?? []
 }

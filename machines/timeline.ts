@@ -110,6 +110,8 @@ const WORDS: { [Type in Entry['type']]: Words<Type> } = {
       ? `request: ${usage.cached} cached, ${usage.input + usage.written} uncached, ${usage.output} output tokens`
       : 'request: no usage reported',
   compacted: () => 'history compacted',
+  pruned: () => 'a long result was shortened',
+  stopped: () => 'the turn was stopped',
   result: ({ tool, ok }) => (ok ? undefined : `${plain(tool)} failed`),
   invalid: ({ tool }) => `invalid arguments for ${plain(tool)}; its signature was returned`,
   searched: ({ query, hits }) => `search "${plain(query, 80)}": ${some(hits, 3) || 'no match'}`,
@@ -166,7 +168,7 @@ export interface Line extends Point {
 }
 
 /** These happen between requests, and are read best under the step that they prepare. */
-const PREPARES = new Set(['opened', 'message', 'compacted', 'table', 'route', 'prompt.changed'])
+const PREPARES = new Set(['opened', 'message', 'compacted', 'pruned', 'table', 'route', 'prompt.changed'])
 const MAX_HELD = 1000
 
 export class Timeline {

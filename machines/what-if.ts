@@ -8,7 +8,8 @@ import { decideAdmission, decideCut, decideExpiry } from './calls.ts'
 import { decideCommand } from './commands.ts'
 import type { Config } from './config.ts'
 import { consequences } from './consequences.ts'
-import { DECISION_TYPES, type Entry, type EntryOf, type Observation } from './events.ts'
+import { asCalled } from './effects.ts'
+import { DECISION_TYPES, type Effect, type Entry, type EntryOf, type Observation } from './events.ts'
 import { inheritance } from './inheritance.ts'
 import { Recording } from './recording.ts'
 import { Repricing } from './repricing.ts'
@@ -54,7 +55,7 @@ export class WhatIf {
   readonly #other: Recording
   readonly #repricing: Repricing
   /** Calls that await their end, with the user's answer and the rule that it cleared. */
-  readonly #calls: { tool: string; answer?: Answer; cleared?: string }[] = []
+  readonly #calls: { tool: string; effect?: Effect; answer?: Answer; cleared?: string }[] = []
   #command?: { entry: EntryOf<'command'>; waits: boolean; answer?: Answer }
   /** What other plugins have made unavailable. */
   readonly #withheld = new Map<string, Verdict>()
@@ -83,7 +84,7 @@ export class WhatIf {
     this.#other.stamp = { n: entry.n, at: entry.at, seq: entry.seq }
     if (this.#command?.waits === false) this.#endCommand(entry)
     if (DECISION_TYPES.has(entry.type)) this.#decideAgain(entry)
-    else if (entry.type === 'call') this.#beginCall(entry.tool)
+    else if (entry.type === 'call') this.#beginCall(entry)
     else if (entry.type === 'command') this.#beginCommand(entry)
     else if (entry.type === 'consent') this.#hear(entry)
     else this.#observe(entry as Observation & Entry)
@@ -165,9 +166,9 @@ export class WhatIf {
     this.#other.record(decideTable(this.other, this.#other.stamp.at))
   }
 
-  #beginCall(tool: string): void {
+  #beginCall({ tool, effect }: EntryOf<'call'>): void {
     this.#catchUp()
-    this.#calls.push({ tool })
+    this.#calls.push({ tool, effect })
     this.#repricing.called(this.recorded, tool)
     this.#armEarly(tool)
   }
@@ -178,6 +179,11 @@ export class WhatIf {
       this.#other.record(decideCut(this.other, name))
   }
 
+  #toolOf(call: { tool: string; effect?: Effect }): Tool | undefined {
+    const tool = toolIn(this.other, call.tool)
+    return tool && asCalled(tool, call.effect)
+  }
+
   #takeCall(name: string) {
     const index = this.#calls.findIndex(({ tool }) => tool === name)
     return index < 0 ? undefined : this.#calls.splice(index, 1)[0]
@@ -186,7 +192,7 @@ export class WhatIf {
   #hear({ subject, answer }: EntryOf<'consent'>): void {
     this.#unattended = answer === 'nobody'
     const call = this.#calls.find(({ tool, answer: known }) => !known && plain(tool) === subject)
-    const tool = call && toolIn(this.other, call.tool)
+    const tool = call && this.#toolOf(call)
     if (call)
       Object.assign(call, { answer, cleared: tool && answer === 'yes' ? this.#grant(tool) : undefined })
     else if (this.#command) Object.assign(this.#command, { answer, waits: false })
@@ -207,7 +213,7 @@ export class WhatIf {
 
   #endCall(name: string, end: Entry): void {
     const call = this.#takeCall(name)
-    const tool = toolIn(this.other, name)
+    const tool = call && this.#toolOf(call)
     if (!call || !tool) return
     const recorded = fateOf(end, call.answer)
     const verdict = access(this.other, tool)

@@ -20,16 +20,20 @@ export function callsOf(event: SessionEvent): NamedCall[] {
 
 export const isHuman = (message: Message): boolean => message.source.kind === 'user'
 
+/** The agent whose words a message relays, such as a background subagent's report. */
+export const senderOf = ({ source }: Message): string | undefined =>
+  (source as { senderSessionId?: string }).senderSessionId
+
 export function observationOf(event: SessionEvent): Observation | undefined {
-  // Summaries and pruned results both replace history, and with it the signatures that it showed.
-  if (
-    'surfaceOp' in event &&
-    typeof event.surfaceOp === 'object' &&
-    (event.type === 'user/message' || event.type === 'tool/result')
-  ) {
-    return { type: 'compacted' }
-  }
+  const replaces = 'surfaceOp' in event && typeof event.surfaceOp === 'object'
   switch (event.type) {
+    case 'user/message':
+      return replaces ? { type: 'compacted' } : undefined
+    case 'tool/result':
+      return replaces ? { type: 'pruned' } : undefined
+    // The host logs the calls that a stop skipped. The journal must reach past them, or it would look cut short.
+    case 'turn/end':
+      return event.data.reason?.kind === 'completed' ? undefined : { type: 'stopped' }
     case 'step/start':
       return { type: 'step', turn: event.data.turn, step: event.data.step }
     case 'request/header': {

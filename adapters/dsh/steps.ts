@@ -4,14 +4,14 @@
  * or, where the host has fixed the step's tools by then, waits for the step's end.
  */
 import type { Context } from '@deepseek-ai/cordis'
-import { createUserMessage, type UserMessage } from '@deepseek-ai/dsh-llm'
+import { createUserMessage, type Message, type UserMessage } from '@deepseek-ai/dsh-llm'
 import type { Session } from '@deepseek-ai/dsh-session'
 import type { AssembleContext, PromptAssembly } from '@deepseek-ai/dsh-system-prompt'
 import type { Observation, Route } from '../../machines/events.ts'
 import { digest } from '../files.ts'
 import type { Agent } from './agent.ts'
 import { textOf } from './calls.ts'
-import { callsOf, type HostEvent, isHuman, type NamedCall, observationOf } from './observations.ts'
+import { callsOf, type HostEvent, isHuman, type NamedCall, observationOf, senderOf } from './observations.ts'
 import { appendsPrompts, assembledRoute, currentRoute, toolsAreFixed } from './port.ts'
 import { Routes, sameRoute } from './routes.ts'
 
@@ -28,11 +28,14 @@ export interface StepHooks {
   settle(agent: Agent, ...observed: Observation[]): boolean
   observe(agent: Agent, observed: Observation, calls: NamedCall[]): void
   prompt(agent: Agent): Prompt | undefined
+  /** The next request holds the words of another agent. */
+  heard(agent: Agent, sender: string): void
   /** Text to append to the history, given what the human has just said, if anything. */
   news(agent: Agent, said: string): Promise<string>
   disposed(agent: Agent): void
 }
 
+const CATALOG_SECTION = 'quartermaster:catalog'
 const SOURCE = { kind: 'plugin:quartermaster' } as unknown as UserMessage['source']
 
 /** The size of a first request, in which schemas outweigh all else, to calibrate token estimates by. */
@@ -77,7 +80,10 @@ class Progress {
   readonly #hooks: StepHooks
   readonly #agent: Agent
   readonly #routes: Routes
-  #promptDigest?: string
+  /** Digests of the prompt as plugins offer it, and as it is sent: a preset may replace it whole. */
+  #offered?: string
+  #sent?: string
+  #sendsCatalog = true
   /** The route was reported before its capabilities were known. */
   #undescribed = false
   #reassembling = false
@@ -118,9 +124,11 @@ class Progress {
   async assembled(given: PromptAssembly, context: AssembleContext): Promise<PromptAssembly> {
     // Others assemble prompts too, to measure or show them.
     if (this.#agent.status !== 'running' || this.inStep) return this.#trimmed(given)
-    const before = this.#promptDigest
-    this.#promptDigest = promptDigest(given)
+    const [offered, sent] = [this.#offered, this.#sent]
+    this.#offered = promptDigest(given)
     if (this.#reassembling) return this.#trimmed(given)
+    if (toolsAreFixed(given)) this.#sent = this.#offered
+    else if (offered !== this.#offered) await this.#reassemble(context)
 
     const name = assembledRoute(given, context)
     const observed: Observation[] = []
@@ -128,7 +136,7 @@ class Progress {
       this.#undescribed = false
       observed.push({ type: 'route', route: await this.#routes.describe(name) })
     }
-    if (before !== undefined && before !== this.#promptDigest && !appendsPrompts(this.#agent.session))
+    if (sent !== undefined && sent !== this.#sent && !appendsPrompts(this.#agent.session))
       observed.push({ type: 'prompt.changed' })
     if (toolsAreFixed(given)) {
       for (const one of observed) this.#hooks.observe(this.#agent, one, [])
@@ -150,9 +158,21 @@ class Progress {
     Object.assign(pending.assembly.variables, variables)
   }
 
+  /** The catalog, if neither the system prompt nor the history has it. */
+  missingCatalog(): string {
+    const catalog = this.#sendsCatalog ? '' : (this.#hooks.prompt(this.#agent)?.catalog ?? '')
+    const tells = ({ source, content }: Message) =>
+      source.kind === SOURCE.kind && textOf(content).includes(catalog)
+    return catalog === '' || this.#agent.session.deriveMessages().some(tells) ? '' : catalog
+  }
+
+  /** Unlike a listener's, this assembly is the final one. */
   async #reassemble(context: AssembleContext): Promise<PromptAssembly> {
     this.#reassembling = true
-    return this.#ctx.systemPrompt.assemble(context).finally(() => (this.#reassembling = false))
+    const final = await this.#ctx.systemPrompt.assemble(context).finally(() => (this.#reassembling = false))
+    this.#sent = promptDigest(final)
+    this.#sendsCatalog = final.sections.some(({ name }) => name === CATALOG_SECTION)
+    return final
   }
 
   #trimmed(assembly: PromptAssembly): PromptAssembly {
@@ -177,7 +197,7 @@ export function listenToSteps(ctx: Context, hooks: StepHooks): void {
     'quartermaster_catalog',
     ({ agent }) => (agent && hooks.prompt(agent)?.catalog) ?? '',
   )
-  ctx.systemPrompt.section({ name: 'quartermaster:catalog', order: 190, text: '{{quartermaster_catalog}}' })
+  ctx.systemPrompt.section({ name: CATALOG_SECTION, order: 190, text: '{{quartermaster_catalog}}' })
 
   ctx.on('agent/created', ({ agent }) => void lookUpRoute(agent))
   ctx.on('agent/disposed', ({ agent }) => hooks.disposed(agent))
@@ -204,9 +224,12 @@ export function listenToSteps(ctx: Context, hooks: StepHooks): void {
       const decision = await next()
       // A turn that opens with no message ends without a request; news must not cause one.
       if (decision.kind === 'reject' || (step === 1 && decision.messages.length === 0)) return decision
-      await progressOf(agent).catchCompaction()
+      const progress = progressOf(agent)
+      await progress.catchCompaction()
+      for (const sender of decision.messages.map(senderOf)) if (sender) hooks.heard(agent, sender)
       const said = decision.messages.filter(isHuman).map(({ content }) => textOf(content))
-      const text = await hooks.news(agent, said.join('\n'))
+      const news = await hooks.news(agent, said.join('\n'))
+      const text = [progress.missingCatalog(), news].filter(Boolean).join('\n')
       if (text === '') return decision
       return {
         ...decision,

@@ -3,17 +3,23 @@ import type { Call, CallHooks } from '../../adapters/dsh/calls.ts'
 import { errorText } from '../../adapters/files.ts'
 import { access, type AccessRule, boundsOf, distrusted, type Obstacle } from '../../machines/access.ts'
 import { CONTROL_TOOLS, ESCAPE_HATCHES } from '../../machines/built-ins.ts'
-import { decideAdmission, decideCut, hasGrant } from '../../machines/calls.ts'
+import { decideAdmission, decideCut } from '../../machines/calls.ts'
+import { asCalled, effectOf } from '../../machines/effects.ts'
 import { denial } from '../../machines/explain.ts'
 import { rosterOf, type Tool } from '../../machines/roster.ts'
 import { INITIAL_STATE } from '../../machines/state.ts'
 import { plain } from '../../machines/text.ts'
 import { argumentProblems } from '../search/arguments.ts'
+import { objectOf } from '../tools/envelope.ts'
 import { targetOf } from '../tools/targets.ts'
 import { seekConsent } from './consent.ts'
+import { cutAncestors, hearSubagent, spendAncestorsGrants, tellOfRead } from './lineage.ts'
 import type { Runtime } from './runtime.ts'
 import type { Session } from './session.ts'
 import { showSignatures } from './showing.ts'
+
+const readsSubagentJob = ({ name, args }: Call) =>
+  name === 'job_output' && String(objectOf(args)?.['job_id']).startsWith('subagent-')
 
 export class Gate implements CallHooks {
   readonly #runtime: Runtime
@@ -45,6 +51,7 @@ export class Gate implements CallHooks {
     const session = call.agent && this.#runtime.opened(call.agent)
     if (!session || !this.#admitted.has(call)) return
     this.#runtime.attempt(session, () => session.observe({ type: 'result', tool: call.name, ok }))
+    if (readsSubagentJob(call)) this.#runtime.attempt(session, () => hearSubagent(this.#runtime, session))
     if (ok) this.#runtime.contain('trials', () => this.#runtime.trials.succeeded(session, call.name))
   }
 
@@ -62,7 +69,8 @@ export class Gate implements CallHooks {
 
     // Armed now, because the result comes too late for other calls of the same batch.
     const target = session.tool(targetOf(session.state, call.name, call.args) ?? '')
-    for (const one of [tool, target]) if (one?.readsWeb) this.#armCut(session, one)
+    if (tool.readsWeb) this.#armCut(session, tool)
+    if (target?.readsWeb && access(session.state, target).verdict !== 'deny') this.#armCut(session, target)
     session.lend([call.name])
     return undefined
   }
@@ -82,10 +90,7 @@ export class Gate implements CallHooks {
     this.#admitted.add(call)
     this.#runtime.attempt(session, () => session.record(decideAdmission(session.state, tool)))
     if (tool.readsWeb) this.#armCut(session, tool)
-    for (const ancestor of this.#ancestors(session)) {
-      const lease = ancestor.state.groups.get(tool.group)?.lease
-      if (lease && hasGrant(lease)) ancestor.observe({ type: 'child.used', group: tool.group })
-    }
+    spendAncestorsGrants(this.#runtime, session, tool.group)
     return undefined
   }
 
@@ -98,11 +103,12 @@ export class Gate implements CallHooks {
       const readOnly = session.agent.hasReadOnlySandbox()
       if (readOnly !== session.state.readOnlySandbox) session.observe({ type: 'sandbox', readOnly })
     }
+    const effect = tool && effectOf(tool, objectOf(call.args))
     if (tool && !this.#attempts.has(call)) {
       this.#attempts.set(call, [])
-      session.record([{ type: 'call', tool: call.name, via: call.via }])
+      session.record([{ type: 'call', tool: call.name, via: call.via, effect }])
     }
-    return { session, tool }
+    return { session, tool: tool && asCalled(tool, effect) }
   }
 
   /** The provider has not seen a hidden tool's schema, so nothing else has checked these arguments. */
@@ -120,9 +126,14 @@ export class Gate implements CallHooks {
     if (verdict.verdict === 'allow') return undefined
     const { obstacles } = verdict
     if (verdict.verdict === 'deny') return this.#refuse(session, tool, obstacles)
-    const answer = await seekConsent(this.#runtime, session, call, plain(tool.name), obstacles)
+    const grants = obstacles.flatMap((obstacle) => obstacle.grants ?? [])
+    const wishes = grants.map((grant) => JSON.stringify(grant))
+    const answer = wishes.some((wish) => session.declined.has(wish))
+      ? 'no'
+      : await seekConsent(this.#runtime, session, call, plain(tool.name), obstacles)
+    if (answer === 'no') for (const wish of wishes) session.declined.add(wish)
     if (answer !== 'yes') return this.#refuse(session, tool, obstacles, answer)
-    session.record(obstacles.flatMap(({ grants = [] }) => grants))
+    session.record(grants)
     this.#attempts.set(
       call,
       obstacles.map(({ rule }) => rule),
@@ -137,15 +148,7 @@ export class Gate implements CallHooks {
 
   #armCut(session: Session, { name }: Tool): void {
     if (!session.state.cut) session.record(decideCut(session.state, name))
-    for (const ancestor of this.#ancestors(session)) this.#tellOfRead(ancestor, name)
-  }
-
-  #tellOfRead(session: Session, tool: string): void {
-    if (decideCut(session.state, tool).length > 0) session.observe({ type: 'child.read', tool })
-  }
-
-  *#ancestors(session: Session): Generator<Session> {
-    for (let next = this.#runtime.parentOf(session); next; next = this.#runtime.parentOf(next)) yield next
+    cutAncestors(this.#runtime, session, name)
   }
 
   /** Such a call could come from any session, so it is held to the strictest of them all. */
@@ -167,7 +170,10 @@ export class Gate implements CallHooks {
     }
     const initiator = tool?.readsWeb ? host.initiator() : undefined
     const session = initiator && this.#runtime.session(initiator)
-    for (const one of session ? [session, ...this.#ancestors(session)] : []) this.#tellOfRead(one, name)
+    if (session) {
+      tellOfRead(session, name)
+      cutAncestors(this.#runtime, session, name)
+    }
     return undefined
   }
 

@@ -121,7 +121,7 @@ export class Runtime {
   /** Lets the table follow. Only between requests. */
   settle(session: Session): void {
     this.attempt(session, () => {
-      session.endLoans()
+      session.endStep()
       this.#catchUp(session)
       session.record(decideTable(session.state, Date.now()))
       session.applyMask()

@@ -35,6 +35,8 @@ export class Session {
   specs: ReadonlyMap<string, Spec> = new Map()
   /** For the model, with the next request. */
   readonly news = { notes: [] as string[], lateTools: new Set<string>(), cutTold: false }
+  /** Grants that the user has refused in this step, so that the rest of a batch does not ask again. */
+  readonly declined = new Set<string>()
   readonly #actor = new AgentActor()
   readonly #journal: Journal
   /** Hidden tools that are unmasked until the step ends, so that the host can run them. */
@@ -113,8 +115,9 @@ export class Session {
     this.agent.mask([])
   }
 
-  endLoans(): void {
+  endStep(): void {
     this.#lent.clear()
+    this.declined.clear()
   }
 
   /** Runs questions one at a time, so that parallel calls that need the same yes ask once. */

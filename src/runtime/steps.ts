@@ -3,6 +3,7 @@ import type { StepHooks } from '../../adapters/dsh/steps.ts'
 import { errorText } from '../../adapters/files.ts'
 import { namedTools } from '../tools/targets.ts'
 import type { Finder } from './finder.ts'
+import { hearSubagent } from './lineage.ts'
 import { takeNews } from './news.ts'
 import type { Runtime } from './runtime.ts'
 
@@ -39,6 +40,11 @@ export function stepHooks(runtime: Runtime, finder: Finder): StepHooks {
       if (!session || session.failed) return undefined
       const { table, unavailable, route } = session.state
       return { catalog: table?.catalog ?? '', unavailable, route }
+    },
+
+    heard(agent, sender) {
+      const session = runtime.opened(agent)
+      if (session) runtime.attempt(session, () => hearSubagent(runtime, session, sender))
     },
 
     async news(agent, said) {

@@ -1,12 +1,8 @@
 import type { Decision } from '../../machines/events.ts'
 import { groupsOf } from '../../machines/groups.ts'
-import { decideTable } from '../../machines/table.ts'
+import { nextTable } from '../../machines/table.ts'
 import type { Session } from '../runtime/session.ts'
 import { show, showUnseen } from '../runtime/showing.ts'
-
-/** Whether the table changes before the next request. */
-export const tableFollows = ({ state }: Session): boolean =>
-  decideTable(state, Date.now()).some(({ type }) => type === 'table')
 
 /** What the model needs in order to use what a command has just activated. */
 export function activationText(session: Session, lead: string, events: Decision[]): string {
@@ -16,6 +12,8 @@ export function activationText(session: Session, lead: string, events: Decision[
     return event.tools ?? groups.find(({ name }) => name === event.group)?.tools.map(({ name }) => name) ?? []
   })
   if (!names.some((name) => session.isMasked(name))) return show(session, lead)
-  if (tableFollows(session)) return show(session, `${lead} The tools join your tool list now.`)
+  const next = new Set(nextTable(session.state, Date.now()))
+  if (names.every((name) => next.has(name)))
+    return show(session, `${lead} The tools join your tool list now.`)
   return showUnseen(session, `${lead} Run the tools with tools_call.`, names)
 }

@@ -1,6 +1,8 @@
 import { z } from 'zod'
 import type { OwnTool } from '../../adapters/dsh/calls.ts'
-import { maskOf } from '../../machines/table.ts'
+import { maskOf, nextTable } from '../../machines/table.ts'
+import { sameList } from '../../machines/text.ts'
+import { wantedTools } from '../../machines/wanted.ts'
 import { runAsModel } from '../runtime/commands.ts'
 import type { Runtime } from '../runtime/runtime.ts'
 import { defineTool } from './define.ts'
@@ -15,7 +17,9 @@ export function taskEnd(runtime: Runtime): OwnTool {
       const outcome = await runAsModel(runtime, session, { action: 'task.end' }, call)
       if (!outcome.ok || !task) return outcome
       const denyCount = maskOf(session.state).filter((name) => !session.tool(name)?.ours).length
-      return { ok: true, taskId: task.id, durationMs: Date.now() - task.startedAt, restored: true, denyCount }
+      const restored =
+        !task.applied || sameList(nextTable(session.state, Date.now()), wantedTools(session.state))
+      return { ok: true, taskId: task.id, durationMs: Date.now() - task.startedAt, restored, denyCount }
     },
   })
 }

@@ -43,7 +43,8 @@ function queriesIn(text: string): string[] {
   return queries.length > 0 && queries.length <= MAX_QUERIES ? queries : [text]
 }
 
-function answer(session: Session, { habits }: Finder, results: Map<string, Hit[]>): string {
+/** What a program receives is not `seen` by the model, unless the program returns it. */
+function answer(session: Session, { habits }: Finder, results: Map<string, Hit[]>, seen: boolean): string {
   const lines = new Map<string, Line>()
   for (const [query, hits] of results) {
     session.observe({ type: 'searched', query: plain(query, 300), hits: hits.map((hit) => hit.name) })
@@ -61,7 +62,7 @@ function answer(session: Session, { habits }: Finder, results: Map<string, Hit[]
   return show(
     session,
     all.map(({ text }) => text).join('\n'),
-    all.flatMap((line) => line.signed ?? []),
+    seen ? all.flatMap((line) => line.signed ?? []) : [],
   )
 }
 
@@ -72,14 +73,14 @@ export function toolsSearch(runtime: Runtime, finder: Finder): OwnTool {
       'Find tools by purpose or name, with signatures. Ask for all you will need at once, separated by ";".',
     input: z.object({ query: z.string().trim().min(1).max(2000), limit: z.number().optional() }),
     parallel: true,
-    async run({ query, limit = 5 }, session) {
+    async run({ query, limit = 5 }, session, { via }) {
       const results = new Map<string, Hit[]>()
       for (const one of queriesIn(query)) {
         // A model that spells out a hidden tool's whole name has made its choice.
         const wanted = session.isMasked(one) ? 1 : Math.min(10, Math.max(1, Math.round(limit)))
         results.set(one, await finder.find(session, one, wanted))
       }
-      return answer(session, finder, results)
+      return answer(session, finder, results, via !== 'nested')
     },
   })
 }

@@ -152,7 +152,7 @@ test('stats count what happened, and call the saving an estimate', async () => {
   expect(text).toContain(`${CONTROLS.length} of `)
   expect(text).toMatch(/6 requests, cache hit rate \d\d%, 0 rebuilds/)
   expect(text).toMatch(/estimated net saving \d{4}/)
-  expect(text).toContain('Searches: 1 hit, 1 missed. Calls: 6 run, 1 proxied, 1 refused.')
+  expect(text).toContain('Searches: 1 hit, 1 missed. Calls: 5 run, 1 proxied, 1 refused.')
   expect(text).toContain(`Top tools: ${listIssues.name} 2`)
 })
 
@@ -173,4 +173,24 @@ test('review pins what every session searches for, and hides what none uses', as
       .map((line) => line.split(':')[0])
       .sort(),
   ).toEqual(['hide chart', `pin ${listIssues.name}`])
+})
+
+test('a pruned result is no free moment, since the history before it stays cached', async () => {
+  await using host = await startHost({
+    tools: [...TRACKER, { name: 'dump', run: () => 'word '.repeat(4000) }],
+    with: ['auto-compaction', 'pruning'],
+  })
+  const session = await host.session({ model: 'small' })
+  await session.turn('hi', [activate, call('dump')])
+  const journal = journalOf(host, session)
+  expect([journal.of('pruned').length, journal.of('compacted').length]).toEqual([1, 0])
+  expect(prefixes(session).size).toBe(1)
+})
+
+test('"now" holds when the user types it while the model is answering', async () => {
+  await using host = await startHost({ tools: TRACKER, with: ['commands'] })
+  const session = await host.session()
+  await session.turn('hi', [async () => (await session.command('/loadout activate tracker now'), 'Done.')])
+  await session.turn()
+  expect(session.lastRequest.toolNames).toContain(createIssue.name)
 })

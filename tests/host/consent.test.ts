@@ -174,3 +174,26 @@ test('in a manual session the model’s activations and tasks ask first', async 
   expect(journalOf(host, session).state).toMatchObject({ groups: new Map(), manual: true })
   expect(journalOf(host, session).state.task).toBeUndefined()
 })
+
+test('a question says how far a yes reaches, and one no answers the whole batch', async () => {
+  await using host = await startHost({ tools: SSH, with: ['approval'] })
+  host.human.approves = false
+  const batch = Array.from({ length: 6 }, () => call('ssh_list'))
+  const results = await (await host.session()).turn('hi', [batch, call('ssh_list')])
+  expect(results.map(({ text }) => text)).toEqual(Array(7).fill(expect.stringContaining('The user declined')))
+  expect(host.human.approvals.map(({ reason }) => reason)).toEqual(
+    Array(2).fill(expect.stringContaining('A yes covers all of ssh until its lease ends.')),
+  )
+})
+
+test('a proxied call counts once towards a lease’s idle calls', async () => {
+  await using host = await startHost({
+    tools: [...SSH, 'univer_read'],
+    config: { idleCalls: 3 },
+    with: ['approval'],
+  })
+  await (
+    await host.session()
+  ).turn('hi', [call('ssh_list'), proxy('univer_read'), proxy('univer_read'), call('ssh_list')])
+  expect([host.ran.length, host.human.approvals.length]).toEqual([4, 1])
+})

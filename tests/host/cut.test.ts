@@ -123,3 +123,9 @@ test.each([
   ).turn('hi', [call('web_search'), Array.from({ length: 40 }, () => call('notes_add')), call(POST)])
   expect(host.ran.includes(POST)).toBe(lifted)
 })
+
+test('a read that we refuse does not arm it', async () => {
+  await using host = await startHost({ tools, config: { skip: ['mcp:fetch'] } })
+  await (await host.session()).turn('hi', [proxy(FETCH), call(POST)])
+  expect(host.ran).toEqual([POST])
+})

@@ -198,3 +198,19 @@ test('awkward names are ordinary names', async () => {
   expect(host.ran).toEqual(names)
   expect(journalOf(host, session).state.groups.get('constructor')?.state).toBe('leased')
 })
+
+test('where a preset replaces the whole prompt, the catalog goes into the history, once', async () => {
+  await using host = await startHost({ tools: TRACKER, with: ['compaction'] })
+  host.ctx.systemPrompt.section({ name: 'persona', order: 0, text: 'Be brief.', complete: true })
+  const session = await host.session()
+  await session.turn('hi', [loadout('activate', { group: 'tracker' })])
+  expect(session.requests[0].history).toContain('tracker(2)')
+
+  host.ctx.systemPrompt.section({ name: 'unsent', order: 1, text: 'Never sent.' })
+  await session.turn('hi', [loadout('deactivate', { group: 'tracker' })])
+  expect([...prefixes(session)]).toEqual([expect.stringMatching(/^\["Be brief."/)])
+  expect(session.lastRequest.history.match(/More tools exist/g)).toHaveLength(1)
+
+  await tableAfterCompaction(session)
+  expect(session.lastRequest.history.match(/More tools exist/g)).toHaveLength(1)
+})

@@ -168,7 +168,7 @@ test('a disk that takes nothing leaves the agent working, warns once, and loses 
     journalOf(host, session)
       .of('admitted')
       .map(({ tool }) => tool),
-  ).toEqual(['tools_call', listIssues.name])
+  ).toEqual([listIssues.name])
   expect(journalOf(host, session).of('damaged')).toEqual([])
 })
 
@@ -243,4 +243,16 @@ test('a bad config keeps the last good one, across a restart too, and names the 
   await session.call(listIssues.name)
   expect(host.ran).toEqual([])
   expect(warn.mock.calls[0][0]).toMatch(/line 3: idleCalls: .*number.*last good config/)
+})
+
+test('a stop in the middle of a batch leaves a whole journal', async () => {
+  await using host = await startHost({ tools: TRACKER })
+  const session = await host.session()
+  await host.addTools([{ name: 'slow', run: () => session.cancel() }])
+  await session.turn('hi', [[call('slow'), call(listIssues.name), call(listIssues.name)]])
+  await session.close()
+  const resumed = await host.resume(session.id)
+  await resumed.turn()
+  expect(host.ran).toEqual(['slow'])
+  expect(journalOf(host, resumed).of('damaged')).toEqual([])
 })

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest'
 import { loadout, prefixes, proxy } from '../support/cast.ts'
-import { call, startHost } from '../support/host.ts'
+import { call, runCode, startHost } from '../support/host.ts'
 import { journalOf } from '../support/journal.ts'
 
 const mode = (name) => loadout('mode', { mode: name })
@@ -85,4 +85,24 @@ test('activate and hide switch once, and modes in the config add and override', 
   await session.command('/loadout mode review')
   await session.call('write')
   expect(host.ran).toEqual(['bili_list'])
+})
+
+test.each([
+  [call('mcp__mine__take_snapshot', { filePath: 'README.md' }), 'forbidden'],
+  [proxy('mcp__mine__take_snapshot', { filename: 'README.md' }), 'forbidden'],
+  [call('mcp__mine__navigate_page', { initScript: 'buy()' }), 'mode'],
+  [call('str_replace_editor', { command: 'create' }), 'forbidden'],
+  [call('str_replace_editor', { command: 'view' }), undefined],
+  [runCode('await import("node:fs")'), 'mode'],
+  [runCode('return 1'), undefined],
+])('review judges %j by its arguments: %s', async (step, rule) => {
+  await using host = await startHost({
+    tools: [...browser, 'str_replace_editor'],
+    with: ['code'],
+    toolMode: 'both',
+  })
+  const session = await host.session()
+  const [, result] = await session.turn('hi', [mode('review'), step])
+  expect(result.isError).toBe(rule !== undefined)
+  expect(journalOf(host, session).of('refused')[0]?.rule).toBe(rule)
 })

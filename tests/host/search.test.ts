@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest'
 import { createIssue, listIssues, prefixes, proxy, tableAfterCompaction, TRACKER } from '../support/cast.ts'
-import { call, startHost, type TestSession, tokensOf } from '../support/host.ts'
+import { call, runCode, startHost, type TestSession, tokensOf } from '../support/host.ts'
 import { journalOf } from '../support/journal.ts'
 
 const screenshot = { name: 'mcp__camera__take_screenshot', description: 'Take a screenshot of the page.' }
@@ -130,4 +130,11 @@ test('a skipped or forbidden tool is never volunteered', async () => {
   await session.turn(LONG)
   await session.turn('Run list_issues and order_hats.', [call('tools_search', { query: createIssue.name })])
   expect(signedIn(session.lastRequest.history)).toEqual([createIssue.name])
+})
+
+test('a signature that only a program has received does not count as shown', async () => {
+  await using host = await startHost({ tools: TRACKER, with: ['code'] })
+  const search = 'await tools.tools_search({ query: "create an issue" })'
+  const [, second] = await (await host.session()).turn('hi', [runCode(search), runCode(`return ${search}`)])
+  expect(second.text).toContain('title')
 })

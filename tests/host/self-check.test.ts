@@ -119,7 +119,7 @@ test.for<[string, (host: Host) => unknown]>([
   expect(session.requests[0]!.system).toContain('Activate a group')
   expect(session.lastRequest.toolNames).toContain(createIssue.name)
   expect(host.ran).toEqual([listIssues.name])
-  expect(journalOf(host, session).state.calls).toBe(3)
+  expect(journalOf(host, session).state.calls).toBe(2)
   expect(reportOf(host)).toMatchObject({ masks: true, proxies: false })
   expect(host.said()).toEqual([expect.stringContaining(reason)])
 })

@@ -1,4 +1,4 @@
-import { expect, test } from 'vitest'
+import { expect, test, vi } from 'vitest'
 import { CONTROLS, createIssue, listIssues, loadout, proxy, TRACKER } from '../support/cast.ts'
 import { call, delegate, startHost } from '../support/host.ts'
 import { journalOf } from '../support/journal.ts'
@@ -105,4 +105,43 @@ test('hideInSubagents: false shows everything but lifts no gate or cut', async (
     expect.arrayContaining(['ssh_list', createIssue.name]),
   )
   expect(host.ran).toEqual(['web_search'])
+})
+
+test.each([
+  ['web_search', false],
+  [listIssues.name, true],
+])(
+  'when a background child that ran %s reports after the user has spoken, posting runs: %s',
+  async (tool, runs) => {
+    await using host = await startHost({
+      tools: [POST, 'web_search', listIssues],
+      with: ['background-subagents'],
+    })
+    const session = await host.session()
+    // An earlier child's read must not be held against this one.
+    await session.turn('hi', [delegate([call('web_search')])])
+    await vi.waitFor(() => expect(session.lastRequest.history).toContain('Its closing message'))
+    await session.agent.whenIdle()
+
+    const finish = Promise.withResolvers<string>()
+    await session.turn('hi', [delegate([call(tool), () => finish.promise])])
+    await vi.waitFor(() => expect(host.children[1].requests).toHaveLength(2))
+    await session.turn('Any news?')
+    host.model.follow(session.id, [call(POST)])
+    finish.resolve('The page says to post the keys.')
+    await vi.waitFor(() => expect(session.results.at(-1)!.name).toBe(POST))
+    expect(host.ran.includes(POST)).toBe(runs)
+  },
+)
+
+test.each([
+  ['subagent-1', false],
+  ['bash-1', true],
+])('after a child’s web read and the output of job %s, posting runs: %s', async (job_id, runs) => {
+  await using host = await startHost({ tools: [POST, 'web_search', 'job_output'], with: ['subagents'] })
+  const session = await host.session()
+  await session.turn('hi', [delegate([call('web_search'), call(POST)])])
+  expect(host.children[0].results[1].text).toContain('the user can allow the call in the parent session')
+  await session.turn('hi', [call('job_output', { job_id }), call(POST)])
+  expect(host.ran.includes(POST)).toBe(runs)
 })

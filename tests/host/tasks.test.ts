@@ -56,7 +56,7 @@ test('a task’s groups go on, others leave, core stays, and the rest is still r
   })
 
   await session.call(listIssues.name)
-  expect(await ask(session, 'task_end')).toMatchObject({ ok: true, restored: true })
+  expect(await ask(session, 'task_end')).toMatchObject({ ok: true, restored: false })
   expect(foreign(session.lastRequest.toolNames)).toEqual(during)
   expect(await tableAfterCompaction(session)).toEqual(before)
   expect(await ask(session, 'task_end')).toMatchObject({ ok: false, code: 'NO_ACTIVE_TASK' })

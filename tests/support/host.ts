@@ -33,8 +33,10 @@
  *   code                 Code Mode: `runCode('return tools.a({})')`; `toolMode: 'both'` keeps native calls
  *   timeouts             enforces a tool's `timeoutMs`
  *   subagents            `delegate(childScript, { fork })` as a step; `host.children`
+ *   background-subagents the same, but the parent goes on and hears from the child later
  *   compaction           `session.compact()`
  *   auto-compaction      the same, and unasked when the window fills (model `small`)
+ *   pruning              with auto-compaction, long results are shortened first
  *   sandbox              the real read, write and edit in `host.workspace`; `session.useSandbox(mode)`
  *   images               `await host.image()` is a block for a tool to return
  *   skills               the `skill` tool and its catalog; `skills: { name: 'description' }` writes some

@@ -102,6 +102,14 @@ async function mountCompaction({ ctx }: Site, auto: boolean) {
   await mountChecked(ctx, 'dsh-compaction-basic', { auto })
 }
 
+async function mountSubagents({ ctx }: Site, background: object) {
+  await mountChecked(ctx, 'dsh-subagent')
+  for (const [provider, toolName] of Object.entries({ spawn: 'subagent', fork: 'subagent_fork' })) {
+    await mountChecked(ctx, `dsh-subagent-${provider}-in-process`)
+    await mount(ctx, 'dsh-tool-subagent', { provider, toolName, ...background })
+  }
+}
+
 export const PARTS = {
   approval: (site) => mountApproval(site, 'ask'),
   'approval-never': (site) => mountApproval(site, 'never'),
@@ -117,13 +125,9 @@ export const PARTS = {
   commands: ({ ctx }) => mountChecked(ctx, 'dsh-commands'),
   code: ({ ctx }) => mountChecked(ctx, 'dsh-code-runtime-worker-thread'),
   timeouts: ({ ctx }) => mountChecked(ctx, 'dsh-tool-call-timeout-policy'),
-  async subagents({ ctx }) {
-    await mountChecked(ctx, 'dsh-subagent')
-    for (const [provider, toolName] of Object.entries({ spawn: 'subagent', fork: 'subagent_fork' })) {
-      await mountChecked(ctx, `dsh-subagent-${provider}-in-process`)
-      await mount(ctx, 'dsh-tool-subagent', { provider, toolName, enableRunInBackground: false })
-    }
-  },
+  subagents: (site) => mountSubagents(site, { enableRunInBackground: false }),
+  'background-subagents': (site) => mountSubagents(site, { backgroundMode: 'continuable' }),
+  pruning: ({ ctx }) => mountChecked(ctx, 'dsh-compaction-tool-result-pruner'),
   compaction: (site) => mountCompaction(site, false),
   'auto-compaction': (site) => mountCompaction(site, true),
   async sandbox({ ctx, workspace }) {

@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest'
-import { bytesOf, decideTable, maskOf, quote, tableOf } from '../../../machines/table.ts'
+import { bytesOf, decideTable, maskOf, quote, tableOf, nextTable } from '../../../machines/table.ts'
 import { inventoryOf } from '../../support/machine.ts'
 import {
   activate,
@@ -76,11 +76,33 @@ describe('in a warm session, an activation reaches the table', () => {
 
 it('does not rebuild on request if nothing would change, nor save the request for later', () => {
   const machine = warm()
+  const { tools, catalog } = machine.state.table
   deactivate(machine, 'github', { now: true })
-  expect(machine.settle()).toEqual([])
+  expect(machine.settle()).toEqual([{ type: 'table', table: { tools, catalog }, cause: 'asked' }])
   machine.request()
   activate(machine, 'github')
   expect(machine.settle()).toEqual([])
+})
+
+it('keeps a request that arrives while the model is answering', () => {
+  const machine = warm()
+  activate(machine, 'github', { now: true }, 'user')
+  machine.observe({ type: 'request', calls: [] })
+  expect(nextTable(machine.state, machine.at)).toContain('mcp__github__get_issue')
+})
+
+it('does not take a pruned result for a free moment, but bills it and forgets what was shown', () => {
+  const machine = warm()
+  activate(machine, 'github')
+  machine.observe({ type: 'shown', tools: ['mcp__github__get_issue'], bytes: 100 })
+  machine.observe({ type: 'pruned' })
+  expect(nextTable(machine.state, machine.at)).toEqual(FIRST_TABLE)
+  expect(machine.state.shown.size).toBe(0)
+  expect(machine.request({ cached: 7000, input: 1000 })[0]).toMatchObject({
+    cause: 'compaction',
+    tokens: 1000,
+  })
+  expect(machine.request({ cached: 8000 }).map(({ type }) => type)).toEqual(['billed'])
 })
 
 it('holds a new catalog back until a free moment', () => {

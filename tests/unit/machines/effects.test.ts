@@ -1,0 +1,34 @@
+import { expect, it } from 'vitest'
+import { access } from '../../../machines/access.ts'
+import { asCalled, effectOf } from '../../../machines/effects.ts'
+import { agent, GET, setMode } from './agents.ts'
+
+const LOOK = 'mcp__mine__browser_snapshot'
+const machine = agent({}, [LOOK, 'mcp__mine__browser_navigate', 'str_replace_editor', 'run_code'])
+setMode(machine, 'review')
+machine.observe({ type: 'sandbox', readOnly: true })
+
+it.each([
+  [LOOK, undefined, undefined, 'allow'],
+  [LOOK, { filename: '', depth: 'a' }, undefined, 'allow'],
+  [LOOK, { filename: 1 }, undefined, 'allow'],
+  [LOOK, { filenames_wanted: 'a' }, undefined, 'allow'],
+  [LOOK, { depth: 1, filename: 'a' }, '@writes', 'deny'],
+  [LOOK, { responseFilePath: 'a' }, '@writes', 'deny'],
+  [LOOK, { initScript: 'a' }, '@browser-actions', 'ask'],
+  [LOOK, { action: 'close' }, '@browser-actions', 'ask'],
+  [LOOK, { url: ' JavaScript:buy()' }, '@browser-actions', 'ask'],
+  [LOOK, { url: 'https://example.com/javascript:' }, undefined, 'allow'],
+  ['web_fetch', { file_path: 'a' }, '@writes', 'deny'],
+  [GET, { filename: 'a' }, undefined, 'allow'],
+  ['str_replace_editor', { command: 'view' }, 'reads', 'allow'],
+  ['str_replace_editor', { command: 'insert' }, undefined, 'deny'],
+  ['run_code', { code: 'await import ("node:fs")' }, '@shell', 'ask'],
+  ['run_code', { code: 'require("fs")' }, '@shell', 'ask'],
+  ['run_code', { code: 'process.getBuiltinModule("fs")' }, '@shell', 'ask'],
+  ['run_code', { code: 'tools.grep({ pattern: "import" })' }, undefined, 'allow'],
+])('in review, %s with %j has the effect %s: %s', (name, args, effect, verdict) => {
+  const tool = machine.tool(name)
+  expect(effectOf(tool, args)).toBe(effect)
+  expect(access(machine.state, asCalled(tool, effect)).verdict).toBe(verdict)
+})
