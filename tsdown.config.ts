@@ -1,11 +1,24 @@
 import { defineConfig } from 'tsdown'
 
-// Libraries are bundled: the plugin then installs without a registry and loads from a few files.
-export default defineConfig({
-  entry: { index: 'src/index.ts', cli: 'src/cli.ts', 'tool-groups': 'src/tool-groups.ts' },
-  outDir: 'lib',
-  fixedExtension: false,
-  dts: false,
-  deps: { neverBundle: [/^@deepseek-ai\//], onlyBundle: false },
-  inputOptions: { resolve: { mainFields: ['module', 'main'] } },
-})
+const output = { outDir: 'lib', fixedExtension: false }
+const exported = { index: 'src/index.ts', 'tool-groups': 'src/tool-groups.ts' }
+
+export default defineConfig([
+  // Libraries are bundled: the plugin then installs without a registry and loads from a few files.
+  {
+    ...output,
+    entry: { ...exported, cli: 'src/cli.ts' },
+    dts: false,
+    deps: { neverBundle: [/^@deepseek-ai\//], onlyBundle: false },
+    inputOptions: { resolve: { mainFields: ['module', 'main'] } },
+  },
+  // The declarations use no library's types, so none is read and no import of one is kept.
+  {
+    ...output,
+    entry: exported,
+    dts: { dtsOnly: true },
+    suppressWarnings: 'TypeScript Go is experimental',
+    deps: { neverBundle: true },
+    treeshake: { moduleSideEffects: false },
+  },
+])

@@ -20,8 +20,7 @@ import { taskStatus } from './tools/task-status.ts'
 import { toolsCall } from './tools/tools-call.ts'
 import { toolsSearch } from './tools/tools-search.ts'
 
-export type { Requirement } from './runtime/requirements.ts'
-export type { Quartermaster } from './service.ts'
+export type { Quartermaster, Requirement, Route } from './service.ts'
 
 export const name = 'quartermaster'
 export const inject = ['tools', 'systemPrompt', 'agents', 'llm']

@@ -1,8 +1,23 @@
 /** `ctx.quartermaster`: what other plugins may ask and declare. */
 import type { Agent } from '../adapters/dsh/agent.ts'
 import { access } from '../machines/access.ts'
-import type { Requirement } from './runtime/requirements.ts'
 import type { Runtime } from './runtime/runtime.ts'
+
+// Written out, because the runtime's own types would bring zod's into the published declarations.
+export interface Route {
+  provider: string
+  model: string
+  efforts?: string[]
+  modalities?: string[]
+}
+
+export interface Requirement {
+  tool: string
+  /** Shown by `why`, such as "the effortEnabled setting". */
+  name: string
+  /** Asked before each step and call, so it must be quick. Only `false` makes the tool unavailable. */
+  test: (context: { agent: Agent; route?: Route }) => boolean
+}
 
 export interface Quartermaster {
   /** Whether the agent has the tool and nothing rules it out. A hidden tool, or one that would ask, is available. */
