@@ -1,0 +1,96 @@
+// Fills each region of docs/ between `<!-- generated: name -->` and `<!-- end -->` from the source.
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs'
+import { join } from 'node:path'
+import type { AnyStateNode } from 'xstate'
+import { z } from 'zod'
+import { configFile } from '../adapters/config/schema.ts'
+import { agentChart } from '../machines/agent-chart.ts'
+import { ESCAPE_HATCHES } from '../machines/built-ins.ts'
+import { DEFAULT_CONFIG, modesOf, rulesOf } from '../machines/config.ts'
+import { groupChart } from '../machines/group-chart.ts'
+
+type Schema = z.core.JSONSchema.JSONSchema
+
+const indent = (lines: string[]) => lines.map((line) => `  ${line}`)
+
+/** Mermaid's ids are global, and a region may share its name with one of its states. */
+const idOf = (node: AnyStateNode) => node.path.join('_')
+
+function arrows(state: AnyStateNode): string[] {
+  const moves = [...state.transitions.values()].flat().flatMap(({ target = [], eventType, guard }) => {
+    const label = typeof guard === 'string' ? `${eventType} [${guard}]` : eventType
+    return target.map((node) => ({ to: idOf(node), label }))
+  })
+  return [...Map.groupBy(moves, ({ to }) => to)].map(
+    ([to, same]) => `${idOf(state)} --> ${to}: ${same.map(({ label }) => label).join(', ')}`,
+  )
+}
+
+function body(node: AnyStateNode): string[] {
+  const children = Object.values(node.states)
+  if (node.type === 'parallel')
+    return children.flatMap((region) => [`state ${idOf(region)} {`, ...indent(body(region)), '}'])
+  return [
+    ...children.filter((state) => state.key !== idOf(state)).map((state) => `${idOf(state)}: ${state.key}`),
+    ...node.initial.target.map((state) => `[*] --> ${idOf(state)}`),
+    ...children.flatMap(arrows),
+  ]
+}
+
+const diagram = (root: AnyStateNode) => ['```mermaid', 'stateDiagram-v2', ...indent(body(root)), '```']
+
+const table = (heads: string[], rows: string[][]) =>
+  [heads, heads.map(() => '---'), ...rows].map((cells) => `| ${cells.join(' | ')} |`)
+
+const code = (text: string) => `\`${text}\``
+const codes = (texts: string[] = []) => texts.map(code).join(' ')
+
+function typeOf({ type, enum: choices, minimum, maximum, exclusiveMinimum }: Schema): string {
+  if (choices) return choices.map((choice) => code(JSON.stringify(choice))).join(', ')
+  if (exclusiveMinimum !== undefined) return `${String(type)} > ${exclusiveMinimum}`
+  if (minimum === undefined) return String(type)
+  const bounded = maximum !== undefined && maximum < Number.MAX_SAFE_INTEGER
+  return `${String(type)} ${bounded ? `${minimum} to ${maximum}` : `≥ ${minimum}`}`
+}
+
+function configKeys(): string[] {
+  const { $schema: _forEditors, ...keys } = z.toJSONSchema(configFile, { io: 'input' }).properties ?? {}
+  const defaults: Record<string, unknown> = configFile.parse({})
+  const rows = Object.entries(keys as Record<string, Schema>).map(([key, schema]) => {
+    const value = defaults[key]
+    const shown = Array.isArray(value) && value.length > 0 ? codes(value) : code(JSON.stringify(value))
+    return [code(key), typeOf(schema), shown, schema.description?.replaceAll('*', '`*`') ?? '']
+  })
+  return table(['Key', 'Type', 'Default', 'Meaning'], rows)
+}
+
+const REGIONS: Record<string, string[]> = {
+  'agent-chart': diagram(agentChart.root),
+  'group-chart': diagram(groupChart.root),
+  'config-keys': configKeys(),
+  'built-in-groups': table(
+    ['Group', 'Prefixes', 'Names'],
+    rulesOf(DEFAULT_CONFIG).map(({ name, prefixes, names }) => [code(name), codes(prefixes), codes(names)]),
+  ),
+  'escape-hatches': [codes(ESCAPE_HATCHES)],
+  'built-in-modes': table(
+    ['Mode', 'Activates', 'Hides', 'Forbids', 'Asks for'],
+    [...modesOf(DEFAULT_CONFIG)].map(([name, { activate, hide, forbid, ask }]) =>
+      [[name], activate, hide, forbid, ask].map((names) => codes(names)),
+    ),
+  ),
+}
+
+export function fill(page: string): string {
+  return page.replace(/(<!-- generated: (\S+) -->).*?(<!-- end -->)/gs, (_, open, name: string, close) => {
+    const lines = REGIONS[name]
+    if (!lines) throw new Error(`No generated region is called ${name}.`)
+    return [open, '', ...lines, '', close].join('\n')
+  })
+}
+
+if (import.meta.main) {
+  const docs = join(import.meta.dirname, '../docs')
+  for (const name of readdirSync(docs).filter((file) => file.endsWith('.md')))
+    writeFileSync(join(docs, name), fill(readFileSync(join(docs, name), 'utf8')))
+}
