@@ -72,7 +72,7 @@ const bounds = z.object({ modes: names, cut: name.optional(), waived: names, gra
 export type Bounds = z.infer<typeof bounds>
 
 /** Causes that are ours; the rest are the host's, the provider's or another plugin's. */
-export const OUR_CAUSES = ['asked', 'payback', 'immediate', 'struggling', 'requires', 'failure'] as const
+export const OUR_CAUSES = ['asked', 'payback', 'immediate', 'struggling', 'requires'] as const
 const cause = z.enum([
   ...OUR_CAUSES,
   'first',

@@ -10,7 +10,7 @@ export const CAUSES: Record<Cause, string> = {
   immediate: 'the table follows at once',
   struggling: 'a tool’s arguments kept failing',
   requires: 'a requirement changed',
-  failure: 'an internal error',
+
   first: 'the first request',
   compaction: 'compaction',
   model: 'the model changed',

@@ -30,6 +30,9 @@ export interface Abilities {
   guards: boolean
 }
 
+/** A table of this many long names still fits a journal line. */
+const MAX_TOOLS = 20_000
+
 /** Enough for the presets and kinds of subagent that are in use at one time. */
 const RECENT_LISTS = 8
 
@@ -102,6 +105,8 @@ export class Registry {
   /** The agent's tools. Its mask must be off. */
   read(agent: Agent | undefined): ToolList {
     const listed = definitionsOf(this.#ctx, agent)
+    if (listed.length > MAX_TOOLS)
+      throw new RangeError(`${listed.length} tools are over the limit of ${MAX_TOOLS}`)
     const unlisted = this.#unlisted.get(agent ?? this)
     if (unlisted) for (const { name } of listed) unlisted.delete(name)
     const list = this.#listOf(

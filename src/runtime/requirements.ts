@@ -1,18 +1,9 @@
 /** Decides which tools are available: by the route's capabilities, and by what other plugins require. */
-import type { Agent } from '../../adapters/dsh/agent.ts'
 import { errorText } from '../../adapters/files.ts'
-import type { Route } from '../../machines/events.ts'
 import { routeVerdicts, type Verdict } from '../../machines/requirements.ts'
 import { plain } from '../../machines/text.ts'
+import type { Requirement } from '../service.ts'
 import type { Session } from './session.ts'
-
-export interface Requirement {
-  tool: string
-  /** Shown by `why`, such as "the effortEnabled setting". */
-  name: string
-  /** Asked before each step and call, so it must be quick. Only `false` makes the tool unavailable. */
-  test(context: { agent: Agent; route?: Route }): boolean
-}
 
 function verdictOf(requirement: Requirement, { agent, state }: Session): Verdict {
   const name = plain(requirement.name)

@@ -28,15 +28,19 @@ test('two dsh processes share a home, and each journal is whole', { timeout: 180
   await dsh.quartermaster('replay', '--verify')
 })
 
-test('with five real servers, we add under 900 tokens to the first request', { timeout: 180_000 }, async () => {
-  await using dsh = await startDsh('headless')
-  await dsh.addPlugin()
-  await dsh.addServers(Object.values(servers(dsh.workspace)))
-  await dsh.headless('Add.', [call(SUM, { a: 1, b: 2 })])
-  const [{ system, tools, toolNames }] = dsh.model.requests
-  const ours = tools.filter((tool) => [...CONTROLS, 'browser'].includes(tool.function.name))
-  const [catalog] = /More tools exist[^]*Also via tools_call.*/.exec(system)!
-  expect(toolNames.filter((name) => name.startsWith('mcp__'))).toEqual([])
-  expect(ours).toHaveLength(4)
-  expect(tokensOf(ours) + tokensOf(catalog)).toBeLessThan(900)
-})
+test(
+  'with five real servers, we add under 900 tokens to the first request',
+  { timeout: 180_000 },
+  async () => {
+    await using dsh = await startDsh('headless')
+    await dsh.addPlugin()
+    await dsh.addServers(Object.values(servers(dsh.workspace)))
+    await dsh.headless('Add.', [call(SUM, { a: 1, b: 2 })])
+    const [{ system, tools, toolNames }] = dsh.model.requests
+    const ours = tools.filter((tool) => [...CONTROLS, 'browser'].includes(tool.function.name))
+    const [catalog] = /More tools exist[^]*Also via tools_call.*/.exec(system)!
+    expect(toolNames.filter((name) => name.startsWith('mcp__'))).toEqual([])
+    expect(ours).toHaveLength(4)
+    expect(tokensOf(ours) + tokensOf(catalog)).toBeLessThan(900)
+  },
+)

@@ -186,7 +186,6 @@ export const TEXTS = {
   'cause.immediate': ['Changes apply at once', '设置为立即更改'],
   'cause.struggling': ['The model needed a schema', '模型需要完整的参数定义'],
   'cause.requires': ['A requirement changed', '能力要求发生变化'],
-  'cause.failure': ['Internal error', '内部错误'],
   'cause.first': ['First request', '首次请求'],
   'cause.compaction': ['Compaction', '上下文压缩'],
   'cause.model': ['Model changed', '更换了模型'],

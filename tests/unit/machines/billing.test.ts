@@ -77,7 +77,7 @@ describe('a rebuild', () => {
   })
 
   it.each([
-    ...['asked', 'payback', 'immediate', 'struggling', 'requires', 'failure'].map((cause) => [cause, true]),
+    ...['asked', 'payback', 'immediate', 'struggling', 'requires'].map((cause) => [cause, true]),
     ['model', false],
     ['compaction', false],
   ])('caused by %s is ours: %s', (cause, ours) => {
