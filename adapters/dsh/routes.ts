@@ -1,5 +1,4 @@
 /** What each model can do. The lookup is asynchronous and most hooks are not, so answers are kept. */
-import { setTimeout as delay } from 'node:timers/promises'
 import type { Context } from '@deepseek-ai/cordis'
 import type { Route } from '../../machines/events.ts'
 import type { RouteName } from './port.ts'
@@ -25,11 +24,10 @@ export class Routes {
 
   /** Never throws: a model that cannot be looked up has unknown capabilities. */
   async describe({ provider, model }: RouteName): Promise<Route> {
+    const late = Promise.withResolvers<undefined>()
+    const timer = setTimeout(late.resolve, LOOKUP_MS, undefined).unref()
     try {
-      const info = await Promise.race([
-        this.#ctx.llm.resolveModelInfo(provider, model),
-        delay(LOOKUP_MS, undefined, { ref: false }),
-      ])
+      const info = await Promise.race([this.#ctx.llm.resolveModelInfo(provider, model), late.promise])
       const route = {
         provider,
         model,
@@ -41,6 +39,9 @@ export class Routes {
       return route
     } catch {
       return { provider, model }
+    } finally {
+      // A pending timer keeps its agent alive through the async context.
+      clearTimeout(timer)
     }
   }
 }
