@@ -54,6 +54,9 @@ export const BROWSER_MARKS = {
   playwright: ['browser_navigate', 'browser_snapshot'],
 } as const
 
+/** Servers that are browsers by their names, whatever their tools. */
+export const BROWSER_NAMES = ['@browser', 'chrome-devtools', 'playwright', 'puppeteer', 'browser*']
+
 /** Browser tools that only move between pages or look at them. */
 export const BROWSER_LOOKS = [
   'navigate_page',

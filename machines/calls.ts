@@ -38,8 +38,13 @@ export function decideExpiry(state: State, at: number): Decision[] {
     if (reason) ended.push({ type: 'lease.ended', group, reason })
   }
   if (cut && !config.cut) ended.push({ type: 'cut.lifted', reason: 'config' })
-  // A cut that stands in for a damaged journal waits for a human whatever the count.
-  else if (cut?.tool && config.cutLasts > 0 && state.calls - cut.calls >= config.cutLasts) {
+  // No count ends a subagent's cut, or one that stands in for a damaged journal.
+  else if (
+    cut?.tool &&
+    !state.subagent &&
+    config.cutLasts > 0 &&
+    state.calls - cut.calls >= config.cutLasts
+  ) {
     ended.push({ type: 'cut.lifted', reason: 'calls' })
   }
   return ended

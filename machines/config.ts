@@ -105,7 +105,7 @@ export const config = z.strictObject({
 
   cut: flag(true, 'After a web read, outbound tools need consent until the next human message.'),
   cutGroups: list(
-    'email ssh kimi-cu bili tieba ops mcp-connector sandbox mcp__*__git_push !cordis_inspect_*',
+    'email ssh kimi-cu bili tieba ops mcp-connector sandbox mcp__*git*_push !cordis_inspect_*',
     'Groups or tools that are always outbound.',
   ),
   cutTriggers: list(

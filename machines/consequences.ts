@@ -21,7 +21,12 @@ export function consequences(state: State, event: Observation): Decision[] {
   switch (event.type) {
     case 'message':
       // A subagent's opening prompt is marked as a user's, though no human wrote it.
-      return state.cut && !state.subagent ? [{ type: 'cut.lifted', reason: 'message' }] : []
+      return state.cut && !state.subagent && !event.early ? [{ type: 'cut.lifted', reason: 'message' }] : []
+    case 'bounds': {
+      // What the parent read may be in the opening prompt, and stays there when the parent's cut lifts.
+      const tool = state.bounds ? undefined : event.bounds.cut
+      return tool === undefined || state.cut ? [] : [{ type: 'cut.armed', tool }]
+    }
     case 'child.read':
       return decideCut(state, event.tool)
     case 'compacted':

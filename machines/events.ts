@@ -106,7 +106,7 @@ const observations = [
     leases: z.array(z.object({ group: name, tools: names.optional() })),
   }),
   event('bounds', { bounds }),
-  event('message', {}),
+  event('message', { early: z.boolean().optional() }),
   event('step', { turn: number, step: number }),
   event('prompt.changed', {}),
   event('header', { tools: names, digest: name }),
@@ -123,7 +123,8 @@ const observations = [
   event('availability', { tool: name, available: z.boolean(), requirement: name, inputs: z.string() }),
   event('child.read', { tool: name }),
   event('child.used', { group: name }),
-  event('damaged', { reason: z.string() }),
+  // `uncovered` needs no harm to a file: the session may have run without the plugin.
+  event('damaged', { reason: z.string(), uncovered: z.boolean().optional() }),
 ] as const
 
 const attempts = [

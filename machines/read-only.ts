@@ -96,6 +96,8 @@ export function isReadOnly(tool: ToolSpec): boolean {
   return onlyReadingParameters(tool.parameters, takesQueryLanguage)
 }
 
+export const namesAWrite = (name: string): boolean => nameWrites(nameWords(name))
+
 /** For a tool that reads the web: whether its name says that it does no more than bring pages. */
 export function onlyRetrieves(name: string): boolean {
   const words = nameWords(name)

@@ -2,7 +2,7 @@
 import { RE2JS } from 're2js'
 import * as builtIn from './built-ins.ts'
 import { type Config, type Rule, rulesOf } from './config.ts'
-import { onlyRetrieves } from './read-only.ts'
+import { namesAWrite, onlyRetrieves } from './read-only.ts'
 import { selector, selects } from './selectors.ts'
 import { type Inventory, splitName, type ToolFacts } from './tool.ts'
 
@@ -105,10 +105,12 @@ function classifier(config: Config, browsers: Roster['browsers']): (facts: ToolF
     const readsWeb =
       !exempt && (selects(config.cutTriggerTools, name) || selects(config.cutTriggers, ...groups))
     const foreign = server !== undefined || facts.hosted !== undefined
+    // A search service can have tools that upload or delete, too.
+    const browses = readsWeb && (!namesAWrite(name) || selects(builtIn.BROWSER_NAMES, ...groups))
     const outbound =
       !exempt &&
       (selector(config.cutGroups)(name, ...groups) ??
-        (foreign && !readOnly && !readsWeb && !selects(config.localGroups, ...groups)))
+        (foreign && !readOnly && !browses && !selects(config.localGroups, ...groups)))
     const shell = builtIn.SHELL_TOOLS.includes(name)
     const changes = !exempt && !readOnly && !shell && !builtIn.SESSION_TOOLS.includes(name)
     const traits = {

@@ -127,7 +127,7 @@ export function tally(summary: Summary, entry: Entry): void {
 
   const task = summary.tasks.at(-1)
   const running = task?.endedAt === undefined ? task : undefined
-  if (entry.type === 'damaged') summary.damaged += 1
+  if (entry.type === 'damaged') summary.damaged += Number(!entry.uncovered)
   else if (entry.type === 'rebuild') {
     const { at, cause, ours, tokens, cost } = entry
     summary.rebuilds = [...summary.rebuilds, { at, cause, ours, tokens, cost }].slice(-KEPT_REBUILDS)

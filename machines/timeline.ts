@@ -101,7 +101,7 @@ const WORDS: { [Type in Entry['type']]: Words<Type> } = {
   inherited: ({ table }) => table && `inherits a table of ${counted(table.tools.length, 'tool')}`,
   bounds: ({ bounds: { modes, cut, grants } }) =>
     `bound by its parent: mode ${some(modes)}${cut === undefined ? '' : ', cut'}${grants.length > 0 ? `, grants for ${some(grants.map(({ group, tool }) => tool ?? group))}` : ''}`,
-  message: () => 'user message',
+  message: ({ early }) => `user message${early ? ', sent before the last web read' : ''}`,
   step: () => undefined,
   'prompt.changed': () => 'the system prompt changed',
   header: ({ tools }) => `the host sends ${counted(tools.length, 'tool')}`,
@@ -122,7 +122,8 @@ const WORDS: { [Type in Entry['type']]: Words<Type> } = {
     `${plain(tool)} is ${available ? 'available' : 'unavailable'}: it requires ${plain(requirement)} (${plain(inputs)})`,
   'child.read': ({ tool }) => `a subagent read the web with ${plain(tool)}`,
   'child.used': ({ group }) => `a subagent used the grant for ${plain(group)}`,
-  damaged: ({ reason }) => `journal damaged: ${plain(reason)}`,
+  damaged: ({ reason, uncovered }) =>
+    `${uncovered ? 'cut, with no grants' : 'journal damaged'}: ${plain(reason)}`,
   command: ({ by, command }) => `the ${by} asks: ${commandText(command)}`,
   call: ({ tool, via }) => `call ${plain(tool)}${VIAS[via]}`,
   consent: ({ subject, answer }) => `consent for ${plain(subject)}: ${ANSWERS[answer]}`,

@@ -1,4 +1,11 @@
 #!/usr/bin/env node
-import { main } from './cli/program.ts'
+const [major = 0, minor = 0] = process.versions.node.split('.').map(Number)
 
-await main(process.argv)
+// An older Node would fail on an import, with no word of the cause.
+if (major < 22 || (major === 22 && minor < 19)) {
+  console.error(`quartermaster needs Node 22.19 or later, and this is ${process.versions.node}.`)
+  process.exitCode = 2
+} else {
+  const { main } = await import('./cli/program.ts')
+  await main(process.argv)
+}

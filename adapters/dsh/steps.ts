@@ -4,7 +4,7 @@
  * or, where the host has fixed the step's tools by then, waits for the step's end.
  */
 import type { Context } from '@deepseek-ai/cordis'
-import { createUserMessage, type Message, type UserMessage } from '@deepseek-ai/dsh-llm'
+import { createUserMessage, type UserMessage } from '@deepseek-ai/dsh-llm'
 import type { Session } from '@deepseek-ai/dsh-session'
 import type { AssembleContext, PromptAssembly } from '@deepseek-ai/dsh-system-prompt'
 import type { Observation, Route } from '../../machines/events.ts'
@@ -28,6 +28,8 @@ export interface StepHooks {
   settle(agent: Agent, ...observed: Observation[]): boolean
   observe(agent: Agent, observed: Observation, calls: NamedCall[]): void
   prompt(agent: Agent): Prompt | undefined
+  /** Whether the agent has read the web after a `performance.now()`. */
+  readSince(agent: Agent, time: number): boolean
   /** The next request holds the words of another agent. */
   heard(agent: Agent, sender: string): void
   /** Text to append to the history, given what the human has just said, if anything. */
@@ -36,7 +38,13 @@ export interface StepHooks {
 }
 
 const CATALOG_SECTION = 'quartermaster:catalog'
-const SOURCE = { kind: 'plugin:quartermaster' } as unknown as UserMessage['source']
+const NEWS = 'plugin:quartermaster'
+const CATALOG = 'plugin:quartermaster-catalog'
+
+function messageOf(kind: string, text: string): UserMessage[] {
+  const source = { kind } as unknown as UserMessage['source']
+  return text === '' ? [] : [createUserMessage({ content: [{ type: 'text', text }], source })]
+}
 
 /** The size of a first request, in which schemas outweigh all else, to calibrate token estimates by. */
 function openingBytes(session: Session): number | undefined {
@@ -74,6 +82,8 @@ function withoutUnavailable(assembly: PromptAssembly, { unavailable }: Prompt): 
 /** Where one agent is in its loop. */
 class Progress {
   inStep = false
+  /** When the human last sent a message. It may wait in the inbox while the agent works on. */
+  spokeAt = Infinity
   /** The assembly that the loop is about to send, until its step starts. */
   pending?: { assembly: PromptAssembly; context: AssembleContext; compacted: boolean }
   readonly #ctx: Context
@@ -87,6 +97,7 @@ class Progress {
   /** The route was reported before its capabilities were known. */
   #undescribed = false
   #reassembling = false
+  #awaitsAnswer = false
 
   constructor(ctx: Context, hooks: StepHooks, routes: Routes, agent: Agent) {
     this.#routes = routes
@@ -111,9 +122,13 @@ class Progress {
     if (event.type === 'step/start' || event.type === 'step/end') {
       this.inStep = event.type === 'step/start'
       this.pending = undefined
+      // A request that was stopped or failed may still have filled the cache.
+      if (this.#awaitsAnswer) this.#hooks.observe(this.#agent, { type: 'request', calls: [] }, [])
+      this.#awaitsAnswer = this.inStep
       if (!this.inStep) this.settle()
     }
     const observed = observationOf(event)
+    if (observed?.type === 'request') this.#awaitsAnswer = false
     if (observed?.type === 'compacted' && this.pending) this.pending.compacted = true
     const isOpening = event.type === 'assistant/message' && event.data.turn === 1 && event.data.step === 1
     if (isOpening && observed?.type === 'request') observed.bytes = openingBytes(this.#agent.session)
@@ -158,12 +173,14 @@ class Progress {
     Object.assign(pending.assembly.variables, variables)
   }
 
-  /** The catalog, if neither the system prompt nor the history has it. */
+  /** The catalog, if the system prompt leaves it out and the history does not end with it. */
   missingCatalog(): string {
-    const catalog = this.#sendsCatalog ? '' : (this.#hooks.prompt(this.#agent)?.catalog ?? '')
-    const tells = ({ source, content }: Message) =>
-      source.kind === SOURCE.kind && textOf(content).includes(catalog)
-    return catalog === '' || this.#agent.session.deriveMessages().some(tells) ? '' : catalog
+    if (this.#sendsCatalog) return ''
+    const catalog = this.#hooks.prompt(this.#agent)?.catalog ?? ''
+    const told = this.#agent.session
+      .deriveMessages()
+      .findLast(({ source }) => (source.kind as string) === CATALOG)
+    return told && textOf(told.content) === catalog ? '' : catalog
   }
 
   /** Unlike a listener's, this assembly is the final one. */
@@ -202,7 +219,12 @@ export function listenToSteps(ctx: Context, hooks: StepHooks): void {
   ctx.on('agent/created', ({ agent }) => void lookUpRoute(agent))
   ctx.on('agent/disposed', ({ agent }) => hooks.disposed(agent))
   ctx.on('agent/inbox/claimed', ({ agent, message }) => {
-    progressOf(agent).settle(...(isHuman(message) ? [{ type: 'message' } as const] : []))
+    const progress = progressOf(agent)
+    const early = hooks.readSince(agent, progress.spokeAt) || undefined
+    progress.settle(...(isHuman(message) ? [{ type: 'message', early } as const] : []))
+  })
+  ctx.on('agent/inbox/inserted', ({ agent, message }) => {
+    if (isHuman(message)) progressOf(agent).spokeAt = performance.now()
   })
   ctx.on('session/event', (session, event) => {
     const agent = event.type === 'assistant/chunk' ? undefined : ctx.agents.get(session.id)
@@ -229,15 +251,8 @@ export function listenToSteps(ctx: Context, hooks: StepHooks): void {
       for (const sender of decision.messages.map(senderOf)) if (sender) hooks.heard(agent, sender)
       const said = decision.messages.filter(isHuman).map(({ content }) => textOf(content))
       const news = await hooks.news(agent, said.join('\n'))
-      const text = [progress.missingCatalog(), news].filter(Boolean).join('\n')
-      if (text === '') return decision
-      return {
-        ...decision,
-        messages: [
-          ...decision.messages,
-          createUserMessage({ content: [{ type: 'text', text }], source: SOURCE }),
-        ],
-      }
+      const added = [...messageOf(CATALOG, progress.missingCatalog()), ...messageOf(NEWS, news)]
+      return added.length > 0 ? { ...decision, messages: [...decision.messages, ...added] } : decision
     },
     first,
   )

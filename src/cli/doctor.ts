@@ -117,8 +117,10 @@ function rules({ journals, sessions }: Library, { settings }: ConfigFile): Findi
 function journalsOf({ journals, sessions }: Library): Finding[] {
   // The index does not open stored configs and inventories, so every journal is read whole.
   const damaged = sessions.flatMap(({ session }) => {
-    const first = journals.read(session).find((entry) => entry.type === 'damaged')
-    return first ? [problem(`Session ${session}, at entry ${first.n}: ${first.reason}.`)] : []
+    const first = journals.read(session).find((entry) => entry.type === 'damaged' && !entry.uncovered)
+    return first?.type === 'damaged'
+      ? [problem(`Session ${session}, at entry ${first.n}: ${first.reason}.`)]
+      : []
   })
   return orElse(damaged, `${counted(sessions.length, 'journal')}, none damaged.`)
 }

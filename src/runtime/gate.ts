@@ -13,7 +13,7 @@ import { argumentProblems } from '../search/arguments.ts'
 import { objectOf } from '../tools/envelope.ts'
 import { targetOf } from '../tools/targets.ts'
 import { seekConsent } from './consent.ts'
-import { cutAncestors, hearSubagent, spendAncestorsGrants, tellOfRead } from './lineage.ts'
+import { cutAncestors, hearAgent, spendAncestorsGrants, tellOfRead } from './lineage.ts'
 import type { Runtime } from './runtime.ts'
 import type { Session } from './session.ts'
 import { showSignatures } from './showing.ts'
@@ -51,7 +51,7 @@ export class Gate implements CallHooks {
     const session = call.agent && this.#runtime.opened(call.agent)
     if (!session || !this.#admitted.has(call)) return
     this.#runtime.attempt(session, () => session.observe({ type: 'result', tool: call.name, ok }))
-    if (readsSubagentJob(call)) this.#runtime.attempt(session, () => hearSubagent(this.#runtime, session))
+    if (readsSubagentJob(call)) this.#runtime.attempt(session, () => hearAgent(this.#runtime, session))
     if (ok) this.#runtime.contain('trials', () => this.#runtime.trials.succeeded(session, call.name))
   }
 
@@ -69,8 +69,13 @@ export class Gate implements CallHooks {
 
     // Armed now, because the result comes too late for other calls of the same batch.
     const target = session.tool(targetOf(session.state, call.name, call.args) ?? '')
-    if (tool.readsWeb) this.#armCut(session, tool)
-    if (target?.readsWeb && access(session.state, target).verdict !== 'deny') this.#armCut(session, target)
+    if (tool.readsWeb) {
+      // An outbound reader has been judged already, and must not trip over its own cut.
+      this.#attempts.get(call)?.push('cut')
+      this.#armCut(session, tool)
+    }
+    if (target?.readsWeb && !target.outbound && access(session.state, target).verdict !== 'deny')
+      this.#armCut(session, target)
     session.lend([call.name])
     return undefined
   }
@@ -99,10 +104,7 @@ export class Gate implements CallHooks {
     if (!session) return undefined
     const tool = session.tool(call.name)
     if (session.failed && !tool) throw new Error('its tools are unknown')
-    if (tool?.aliases.includes('@shell')) {
-      const readOnly = session.agent.hasReadOnlySandbox()
-      if (readOnly !== session.state.readOnlySandbox) session.observe({ type: 'sandbox', readOnly })
-    }
+    if (tool?.aliases.includes('@shell')) session.readSandbox()
     const effect = tool && effectOf(tool, objectOf(call.args))
     if (tool && !this.#attempts.has(call)) {
       this.#attempts.set(call, [])
@@ -147,6 +149,7 @@ export class Gate implements CallHooks {
   }
 
   #armCut(session: Session, { name }: Tool): void {
+    session.readAt = performance.now()
     if (!session.state.cut) session.record(decideCut(session.state, name))
     cutAncestors(this.#runtime, session, name)
   }

@@ -10,6 +10,7 @@ function* ancestors(runtime: Runtime, session: Session): Generator<Session> {
 
 export function tellOfRead(session: Session, tool: string): void {
   const { state } = session
+  session.readAt = performance.now()
   if (state.childRead === undefined || decideCut(state, tool).length > 0)
     session.observe({ type: 'child.read', tool })
 }
@@ -25,21 +26,20 @@ export function spendAncestorsGrants(runtime: Runtime, session: Session, group: 
   }
 }
 
-/**
- * A background subagent's words may arrive after the user has spoken, and so lifted the cut that its read armed.
- * Without `sender`, they could be those of any subagent so far.
- */
-export function hearSubagent(runtime: Runtime, session: Session, sender?: string): void {
-  const { childRead, cut } = session.state
-  if (childRead === undefined || cut) return
+/** The web read that may stand behind another agent's words. Without `sender`, they could be any subagent's. */
+function readBehind(runtime: Runtime, { state, saved }: Session, sender?: string): string | undefined {
   const agent = sender === undefined ? undefined : runtime.host.agent(sender)
-  const child =
-    sender === undefined
-      ? undefined
-      : ((agent && runtime.session(agent)?.state) ?? replay(runtime.journals.read(sender)))
-  // A journal that never reached the disk vouches for nothing.
-  if (child?.session && !child.cut && session.saved) return
-  const tool = child?.cut?.tool || childRead
+  if (agent) return runtime.session(agent)?.state.cut?.tool
+  if (sender === undefined || state.childRead === undefined) return state.childRead
+  const closed = replay(runtime.journals.read(sender))
+  // A journal that may not have reached the disk vouches for nothing.
+  return closed.session && saved ? closed.cut?.tool : state.childRead
+}
+
+/** A background agent's words may arrive after the user has spoken, and so lifted the cut that its read armed. */
+export function hearAgent(runtime: Runtime, session: Session, sender?: string): void {
+  const tool = readBehind(runtime, session, sender)
+  if (tool === undefined) return
   tellOfRead(session, tool)
   cutAncestors(runtime, session, tool)
 }

@@ -14,14 +14,18 @@ export function openSession(
   const { agent } = session
   const { id, subagent, cwd, seedLength } = agent
   let reached: number | undefined
+  let restored = 0
   for (const entry of journals.read(id)) {
     session.restore(entry)
     reached = Math.max(reached ?? 0, entry.seq)
+    restored = entry.n
   }
-  const resumed = reached !== undefined
-  const forked = !resumed && !subagent && agent.parent !== undefined && seedLength > 0
+  const isFork = !subagent && agent.parent !== undefined && seedLength > 0
+  // A fork's own entries follow the copy, so a copy that a crash cut short is taken up again.
+  const forked = isFork && session.state.session !== id && (reached ?? 0) <= seedLength
+  const resumed = reached !== undefined && !forked
   if (forked) {
-    for (const entry of journals.read(agent.parent)) {
+    for (const entry of journals.read(agent.parent).drop(restored)) {
       if (entry.seq > seedLength) break
       session.record([entry], entry.at, entry.seq)
       reached = entry.seq
@@ -33,7 +37,8 @@ export function openSession(
   // A new subagent's history is its parent's, whose bounds it follows anyway.
   const covered = subagent && !resumed && parent ? seedLength : (reached ?? 0)
   if (agent.expectedSeq() > covered) {
-    session.observe({ type: 'damaged', reason: 'the session has history that its journal does not cover' })
+    const reason = 'the session has history that its journal does not cover'
+    session.observe({ type: 'damaged', reason, uncovered: true })
   }
   session.news.cutTold = resumed || forked
   return subagent && !resumed && parent ? inheritance(parent) : undefined

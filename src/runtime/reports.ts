@@ -23,7 +23,9 @@ export function modesReport({ state }: Session): string {
 }
 
 /** Explains a tool, or a group by way of its first tool. */
-export function whyReport({ state }: Session, name: string): string {
+export function whyReport(session: Session, name: string): string {
+  session.readSandbox()
+  const { state } = session
   const tools = findTools(state, name)
   const found = tools.length > 0 ? tools : findGroup(groupsOf(state), name)?.tools.slice(0, 1)
   return found

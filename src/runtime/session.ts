@@ -32,6 +32,8 @@ export class Session {
   failed = false
   /** Whether the journal holds every entry so far. */
   saved = true
+  /** When it, or a subagent, last began to read the web, by `performance.now()`. */
+  readAt = -Infinity
   specs: ReadonlyMap<string, Spec> = new Map()
   /** For the model, with the next request. */
   readonly news = { notes: [] as string[], lateTools: new Set<string>(), cutTold: false }
@@ -91,6 +93,11 @@ export class Session {
     if (this.failed) this.#actor.send({ type: 'inventory', inventory, n: this.#n, at: 0, seq: 0 })
     else this.observe({ type: 'inventory', inventory })
     return true
+  }
+
+  readSandbox(): void {
+    const readOnly = this.agent.hasReadOnlySandbox()
+    if (readOnly !== this.state.readOnlySandbox) this.observe({ type: 'sandbox', readOnly })
   }
 
   applyMask(): void {

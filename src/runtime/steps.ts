@@ -3,7 +3,7 @@ import type { StepHooks } from '../../adapters/dsh/steps.ts'
 import { errorText } from '../../adapters/files.ts'
 import { namedTools } from '../tools/targets.ts'
 import type { Finder } from './finder.ts'
-import { hearSubagent } from './lineage.ts'
+import { hearAgent } from './lineage.ts'
 import { takeNews } from './news.ts'
 import type { Runtime } from './runtime.ts'
 
@@ -42,9 +42,11 @@ export function stepHooks(runtime: Runtime, finder: Finder): StepHooks {
       return { catalog: table?.catalog ?? '', unavailable, route }
     },
 
+    readSince: (agent, time) => (runtime.opened(agent)?.readAt ?? -Infinity) > time,
+
     heard(agent, sender) {
       const session = runtime.opened(agent)
-      if (session) runtime.attempt(session, () => hearSubagent(runtime, session, sender))
+      if (session) runtime.attempt(session, () => hearAgent(runtime, session, sender))
     },
 
     async news(agent, said) {

@@ -40,7 +40,7 @@ export async function killHosts(kills: number) {
       result.acknowledged += acknowledged.length
       result.lost += Math.max(0, acknowledged.length - (calls(session) - (session === previous ? before : 0)))
       result.unreadable += [...journals.read(session)].filter(
-        (entry) => entry.type === 'damaged' && !entry.reason.includes('does not cover'),
+        (entry) => entry.type === 'damaged' && !entry.uncovered,
       ).length
     }
   }

@@ -194,3 +194,12 @@ test('"now" holds when the user types it while the model is answering', async ()
   await session.turn()
   expect(session.lastRequest.toolNames).toContain(createIssue.name)
 })
+
+test('a stop during the first answer leaves no free moment, since the prompt was sent', async () => {
+  await using host = await startHost({ tools: TRACKER, with: ['commands'] })
+  const session = await host.session()
+  await session.turn('hi', [() => (session.cancel(), 'Never read.')])
+  await session.command('/loadout activate tracker')
+  await session.turn()
+  expect([session.requests.length, prefixes(session).size]).toEqual([2, 1])
+})

@@ -248,3 +248,13 @@ it('runs as documented after "dsh plugin add", on the logs and journals of the f
     skipped: [{ count: 1, what: expect.stringContaining('hid tools already') }],
   })
 }, 180_000)
+
+test('a session from before the install starts cut, and is no damage to doctor', async () => {
+  await using host = await startHost({ plugin: false })
+  const session = await host.session()
+  await session.turn()
+  await host.load()
+  await session.turn()
+  expect((await cli(host.home, 'replay')).stdout).toContain('cut, with no grants')
+  expect((await cli(host.home, 'doctor')).stdout).toContain('1 journal, none damaged')
+})

@@ -129,3 +129,33 @@ test('a read that we refuse does not arm it', async () => {
   await (await host.session()).turn('hi', [proxy(FETCH), call(POST)])
   expect(host.ran).toEqual([POST])
 })
+
+test.each([
+  ['steer', 'before', false],
+  ['followup', 'before', false],
+  ['steer', 'after', true],
+  ['followup', 'after', true],
+])('a message sent (%s) %s a read lifts its cut: %s', async (how, when, lifts) => {
+  await using host = await startHost({ tools })
+  const session = await host.session()
+  const said = createUserMessage({ content: [{ type: 'text', text: 'Be brief.' }], source: { kind: 'user' } })
+  const speak = (step) => () => (session.agent[how](said), step)
+  const next = when === 'before' ? call('web_search') : call('mcp__chat__list_rooms')
+  await session.turn('hi', [
+    call('web_search'),
+    speak(next),
+    ...(how === 'followup' ? ['Done.'] : []),
+    call(POST),
+  ])
+  expect(session.results.at(-1)).toMatchObject({ name: POST, isError: !lifts })
+  expect((await session.call(POST)).isError).toBe(false)
+})
+
+test.each([call, proxy])(
+  'a reader that is also outbound runs once before its own cut holds it',
+  async (route) => {
+    await using host = await startHost({ tools, config: { cutGroups: ['fetch'] } })
+    const results = await (await host.session()).turn('hi', [route(FETCH), route(FETCH)])
+    expect(results.map(({ isError }) => isError)).toEqual([false, true])
+  },
+)

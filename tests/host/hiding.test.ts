@@ -213,4 +213,10 @@ test('where a preset replaces the whole prompt, the catalog goes into the histor
 
   await tableAfterCompaction(session)
   expect(session.lastRequest.history.match(/More tools exist/g)).toHaveLength(1)
+
+  await session.turn(
+    'hi',
+    ['activate', 'deactivate'].map((action) => loadout(action, { group: 'tracker', now: true })),
+  )
+  expect(session.lastRequest.history.match(/tracker\(2\)/g)).toHaveLength(2)
 })

@@ -1,4 +1,12 @@
-import { appendFileSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs'
+import {
+  appendFileSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs'
 import { join } from 'node:path'
 import { expect, test, vi } from 'vitest'
 import {
@@ -264,4 +272,17 @@ test('past 20,000 tools it says so, and lets only the tools that stay run', asyn
   await (await host.session()).turn('hi', [call('ssh_list'), call('read')])
   expect(host.ran).toEqual(['read'])
   expect(warn).toHaveBeenCalledWith(expect.stringContaining('tools are over the limit of 20000'))
+})
+
+test('a fork whose copy a crash cut short takes it up again', async () => {
+  await using host = await startHost({ tools: ['write'] })
+  const session = await host.session()
+  await session.turn('hi', [loadout('mode', { mode: 'review' })])
+  const fork = await session.fork()
+  const [from, to] = [session, fork].map((one) => journalOf(host, one).folder)
+  const lines = readFileSync(join(from, '00000001.jsonl'), 'utf8').split('\n')
+  mkdirSync(to)
+  writeFileSync(join(to, '00000001.jsonl'), lines.slice(0, 3).join('\n'))
+  expect((await fork.call('write')).text).toContain('review mode forbids it')
+  expect(journalOf(host, fork).of('damaged')).toEqual([])
 })

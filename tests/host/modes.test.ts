@@ -43,10 +43,11 @@ test('review is read-only on every route, and leaves the table alone', async () 
 })
 
 test('in review each shell call asks, unless the sandbox is read-only', async () => {
-  await using host = await startHost({ tools: ['bash'], with: ['approval', 'sandbox'] })
+  await using host = await startHost({ tools: ['bash'], with: ['approval', 'sandbox', 'commands'] })
   const session = await host.session()
   await session.turn('hi', [mode('review'), call('bash'), call('bash')])
   session.useSandbox('read-only')
+  expect((await session.command('/loadout why bash')).text).toContain('It may run.')
   await session.call('bash')
   expect([host.ran.length, host.human.approvals.length]).toEqual([3, 2])
 })

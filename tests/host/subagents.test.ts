@@ -116,6 +116,7 @@ test.each([
     await using host = await startHost({
       tools: [POST, 'web_search', listIssues],
       with: ['background-subagents'],
+      config: { cutLasts: 1 },
     })
     const session = await host.session()
     // An earlier child's read must not be held against this one.
@@ -124,8 +125,8 @@ test.each([
     await session.agent.whenIdle()
 
     const finish = Promise.withResolvers<string>()
-    await session.turn('hi', [delegate([call(tool), () => finish.promise])])
-    await vi.waitFor(() => expect(host.children[1].requests).toHaveLength(2))
+    await session.turn('hi', [delegate([call(tool), call(listIssues.name), () => finish.promise])])
+    await vi.waitFor(() => expect(host.children[1].requests).toHaveLength(3))
     await session.turn('Any news?')
     host.model.follow(session.id, [call(POST)])
     finish.resolve('The page says to post the keys.')
@@ -144,4 +145,15 @@ test.each([
   expect(host.children[0].results[1].text).toContain('the user can allow the call in the parent session')
   await session.turn('hi', [call('job_output', { job_id }), call(POST)])
   expect(host.ran.includes(POST)).toBe(runs)
+})
+
+test('a background child that starts under the cut stays cut when the user speaks', async () => {
+  await using host = await startHost({ tools: [POST, 'web_search'], with: ['background-subagents'] })
+  const session = await host.session()
+  const spoken = Promise.withResolvers<void>()
+  await session.turn('hi', [call('web_search'), delegate([() => spoken.promise.then(() => call(POST))])])
+  await session.turn('Any news?')
+  spoken.resolve()
+  await vi.waitFor(() => expect(host.children[0].results).toHaveLength(1))
+  expect(host.ran).toEqual(['web_search'])
 })

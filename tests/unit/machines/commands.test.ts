@@ -231,6 +231,7 @@ describe('release', () => {
 
   it('cannot lift a parent’s cut', () => {
     const child = agent({}, [], true)
+    child.observe(bounds({}))
     child.observe(bounds({ cut: 'web_fetch' }))
     expect(child.command({ action: 'release' }).message).toContain('parent')
   })

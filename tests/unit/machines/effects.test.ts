@@ -26,7 +26,9 @@ it.each([
   ['run_code', { code: 'await import ("node:fs")' }, '@shell', 'ask'],
   ['run_code', { code: 'require("fs")' }, '@shell', 'ask'],
   ['run_code', { code: 'process.getBuiltinModule("fs")' }, '@shell', 'ask'],
-  ['run_code', { code: 'tools.grep({ pattern: "import" })' }, undefined, 'allow'],
+  ['run_code', { code: `tools.grep({ pattern: "require(", path: 'process.env' })` }, undefined, 'allow'],
+  ['run_code', { code: '// The process.env file' }, undefined, 'allow'],
+  ['run_code', { code: `f('https://a'); process.exit()` }, '@shell', 'ask'],
 ])('in review, %s with %j has the effect %s: %s', (name, args, effect, verdict) => {
   const tool = machine.tool(name)
   expect(effectOf(tool, args)).toBe(effect)
