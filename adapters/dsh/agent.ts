@@ -11,6 +11,10 @@ interface SandboxPolicy {
   resolve(request: { session: Agent['session'] }): { mode: string }
 }
 
+/** An ordinary fork, which takes over the start of another session's history. */
+export const isFork = ({ session }: Agent): boolean =>
+  session.header.origin !== 'subagent' && seedLengthOf(session) > 0
+
 /** One of the host's agents, and our mask on it. */
 export class HostAgent {
   readonly raw: Agent

@@ -9,7 +9,7 @@ import type { Session } from '@deepseek-ai/dsh-session'
 import type { AssembleContext, PromptAssembly } from '@deepseek-ai/dsh-system-prompt'
 import type { Observation, Route } from '../../machines/events.ts'
 import { digest } from '../files.ts'
-import type { Agent } from './agent.ts'
+import { type Agent, isFork } from './agent.ts'
 import { textOf } from './calls.ts'
 import { callsOf, type HostEvent, isHuman, type NamedCall, observationOf, senderOf } from './observations.ts'
 import { appendsPrompts, assembledRoute, currentRoute, toolsAreFixed } from './port.ts'
@@ -34,6 +34,7 @@ export interface StepHooks {
   heard(agent: Agent, sender: string): void
   /** Text to append to the history, given what the human has just said, if anything. */
   news(agent: Agent, said: string): Promise<string>
+  forked(agent: Agent): void
   disposed(agent: Agent): void
 }
 
@@ -216,7 +217,10 @@ export function listenToSteps(ctx: Context, hooks: StepHooks): void {
   )
   ctx.systemPrompt.section({ name: CATALOG_SECTION, order: 190, text: '{{quartermaster_catalog}}' })
 
-  ctx.on('agent/created', ({ agent }) => void lookUpRoute(agent))
+  ctx.on('agent/created', ({ agent }) => {
+    void lookUpRoute(agent)
+    if (isFork(agent)) hooks.forked(agent)
+  })
   ctx.on('agent/disposed', ({ agent }) => hooks.disposed(agent))
   ctx.on('agent/inbox/claimed', ({ agent, message }) => {
     const progress = progressOf(agent)

@@ -12,7 +12,7 @@ import { openSession } from '../runtime/opening.ts'
 import type { Runtime } from '../runtime/runtime.ts'
 import { Session } from '../runtime/session.ts'
 
-const NO_JOURNAL = { append: () => true, flush: () => true }
+const NO_JOURNAL = { unwritten: [], append: () => true, flush: () => true }
 
 export class Sessions {
   readonly #runtime: Runtime
@@ -65,11 +65,11 @@ export class Sessions {
   }
 
   #standIn(agent: Agent): Session {
-    const { host, journals, config, abilities, trials } = this.#runtime
+    const { host, config, abilities, trials } = this.#runtime
     let known = this.#standIns.get(agent)
     if (known?.seq !== agent.session.seq) {
       known = { session: new Session(host.adopt(agent), NO_JOURNAL), seq: agent.session.seq }
-      openSession(known.session, journals, undefined)
+      openSession(this.#runtime, known.session)
       known.session.observe({ type: 'host', ...abilities })
       this.#standIns.set(agent, known)
     }

@@ -57,7 +57,7 @@ export class Runtime {
     return this.configFile.settings.config
   }
 
-  /** The open sessions. One opens at its first step, call or command, so a blank one leaves no journal. */
+  /** The open sessions. One opens at its first step, call or command, or as a fork, so a blank one leaves no journal. */
   get sessions(): Session[] {
     return [...this.#sessions.values()]
   }
@@ -86,7 +86,7 @@ export class Runtime {
     const session = new Session(this.host.adopt(agent), this.journals.writer(agent.id, this.#diskFailed))
     this.#sessions.set(agent, session)
     this.attempt(session, () => {
-      const inherited = openSession(session, this.journals, this.parentOf(session)?.state)
+      const inherited = openSession(this, session, this.parentOf(session)?.state)
       // Or a restored session would take a tool that a listener is about to add for one that has gone.
       for (const listener of this.#toolListeners) listener(session)
       this.#catchUp(session)

@@ -11,7 +11,7 @@ import type { State } from '../../machines/state.ts'
 import { maskOf } from '../../machines/table.ts'
 import type { Inventory } from '../../machines/tool.ts'
 
-type Journal = Pick<SegmentWriter<Entry>, 'append' | 'flush'>
+type Journal = Pick<SegmentWriter<Entry>, 'append' | 'flush' | 'unwritten'>
 
 const masks = new WeakMap<Inventory, Map<string, string[]>>()
 const MASKS_PER_INVENTORY = 64
@@ -54,6 +54,10 @@ export class Session {
 
   get state(): State {
     return this.failed ? distrusted(this.#actor.state) : this.#actor.state
+  }
+
+  get unwritten(): readonly Entry[] {
+    return this.#journal.unwritten
   }
 
   tool(name: string): Tool | undefined {

@@ -1,6 +1,7 @@
 /** What the runtime does at each point of the agent loop. */
 import type { StepHooks } from '../../adapters/dsh/steps.ts'
 import { errorText } from '../../adapters/files.ts'
+import { listSegments } from '../../adapters/journal/segments.ts'
 import { namedTools } from '../tools/targets.ts'
 import type { Finder } from './finder.ts'
 import { hearAgent } from './lineage.ts'
@@ -55,6 +56,13 @@ export function stepHooks(runtime: Runtime, finder: Finder): StepHooks {
       return takeNews(session, said, finder).catch((error: unknown) => {
         runtime.notices.tell('news', `Error in preparing news for the model: ${errorText(error)}`, error)
         return ''
+      })
+    },
+
+    // Its journal starts at once, since it may be forked in turn before it has taken a step.
+    forked(agent) {
+      runtime.contain('a fork', () => {
+        if (listSegments(runtime.journals.folderOf(agent.id)).length === 0) runtime.session(agent)
       })
     },
 

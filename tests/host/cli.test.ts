@@ -249,7 +249,7 @@ it('runs as documented after "dsh plugin add", on the logs and journals of the f
   })
 }, 180_000)
 
-test('a session from before the install starts cut, and is no damage to doctor', async () => {
+it('a session from before the install starts cut, and is no damage to doctor', async () => {
   await using host = await startHost({ plugin: false })
   const session = await host.session()
   await session.turn()

@@ -275,8 +275,8 @@ describe('a fork without a parent link', () => {
   test('starts as a session with a lost journal if that one is closed', async () => {
     await using host = await startHost({ tools: TRACKER, with: ['commands'] })
     const { source, fork } = await forkable(host)
-    const child = await fork()
     await source.close()
+    const child = await fork()
     await child.turn()
     expect(journalOf(host, child).of('damaged')).toHaveLength(1)
   })

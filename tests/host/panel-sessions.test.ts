@@ -34,12 +34,11 @@ test('a reopened session and a fork show their cut before they run, and their jo
   await web.mine.turn('hi', [call('web_fetch')])
   const fork = await web.mine.fork()
   await web.mine.close()
-  const before = journalOf(web, web.mine).entries
+  const before = [web.mine, fork].map((one) => journalOf(web, one).entries)
   const resumed = await web.resume(web.mine.id)
   expect((await web.view(resumed)).cut.tool).toBe('web_fetch')
   expect((await web.view(fork)).cut.tool).toBe('web_fetch')
-  expect(journalOf(web, resumed).entries).toEqual(before)
-  expect(journalOf(web, fork).entries).toEqual([])
+  expect([resumed, fork].map((one) => journalOf(web, one).entries)).toEqual(before)
 })
 
 test('a command acts on its own session only, and is the user’s consent', async () => {
