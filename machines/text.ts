@@ -28,4 +28,4 @@ export function nearest(name: string, candidates: Iterable<string>, count = 3): 
 }
 
 export const sameList = <T>(a: readonly T[], b: readonly T[]): boolean =>
-  a.length === b.length && a.every((item, index) => item === b[index])
+  a === b || (a.length === b.length && a.every((item, index) => item === b[index]))

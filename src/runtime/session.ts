@@ -43,6 +43,7 @@ export class Session {
   readonly #journal: Journal
   /** Hidden tools that are unmasked until the step ends, so that the host can run them. */
   readonly #lent = new Set<string>()
+  #loan?: { from: string[]; mask: string[] }
   #seen?: Inventory
   #n = 0
   #asking: Promise<unknown> = Promise.resolve()
@@ -106,7 +107,11 @@ export class Session {
 
   applyMask(): void {
     const mask = this.failed ? [] : sharedMask(this.state)
-    this.agent.mask(this.#lent.size > 0 ? mask.filter((name) => !this.#lent.has(name)) : mask)
+    if (this.#lent.size === 0) return this.agent.mask(mask)
+    // Every hook of a call comes here, and the list can be long.
+    if (this.#loan?.from !== mask)
+      this.#loan = { from: mask, mask: mask.filter((name) => !this.#lent.has(name)) }
+    this.agent.mask(this.#loan.mask)
   }
 
   isMasked(name: string): boolean {
@@ -118,7 +123,9 @@ export class Session {
   lend(names: Iterable<string>): void {
     const before = this.#lent.size
     for (const name of names) if (this.isMasked(name)) this.#lent.add(name)
-    if (this.#lent.size > before) this.applyMask()
+    if (this.#lent.size === before) return
+    this.#loan = undefined
+    this.applyMask()
   }
 
   close(): void {
@@ -128,6 +135,7 @@ export class Session {
 
   endStep(): void {
     this.#lent.clear()
+    this.#loan = undefined
     this.declined.clear()
   }
 

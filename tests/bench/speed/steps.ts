@@ -1,11 +1,11 @@
 import { proxy } from '../../support/cast.ts'
 import { call } from '../../support/host.ts'
 import { type Catalog, exampleOf } from '../catalog.ts'
-import { median, whole } from '../figures.ts'
+import { sum, whole } from '../figures.ts'
 import { hostWith, ms, timed } from './rig.ts'
 
 const STEPS = 8
-const ROUNDS = 6
+const ROUNDS = 10
 const WARM_UP_TURNS = 30
 
 /** The hosts take turns, so that a busy machine slows both. */
@@ -37,7 +37,8 @@ export async function timeSteps(catalog: Catalog) {
         }
       const failed = sessions.flatMap(({ results }) => results).find(({ isError }) => isError)
       if (failed) throw new Error(failed.text)
-      const [least, without, ours] = times.map(median) as [number, number, number]
+      // A mean, because the CPU clock may tick only every few ms.
+      const [least, without, ours] = times.map((all) => sum(all) / ROUNDS) as [number, number, number]
       const faster = `${(without / ours).toFixed(1)}×`
       rows.push({
         Tools: whole(count),
