@@ -4,9 +4,6 @@ import { asCalled, effectOf } from '../../../machines/effects.ts'
 import { agent, GET, setMode } from './agents.ts'
 
 const LOOK = 'mcp__mine__browser_snapshot'
-const machine = agent({}, [LOOK, 'mcp__mine__browser_navigate', 'str_replace_editor', 'run_code'])
-setMode(machine, 'review')
-machine.observe({ type: 'sandbox', readOnly: true })
 
 it.each([
   [LOOK, undefined, undefined, 'allow'],
@@ -30,6 +27,9 @@ it.each([
   ['run_code', { code: '// The process.env file' }, undefined, 'allow'],
   ['run_code', { code: `f('https://a'); process.exit()` }, '@shell', 'ask'],
 ])('in review, %s with %j has the effect %s: %s', (name, args, effect, verdict) => {
+  const machine = agent({}, [LOOK, 'mcp__mine__browser_navigate', 'str_replace_editor', 'run_code'])
+  setMode(machine, 'review')
+  machine.observe({ type: 'sandbox', readOnly: true })
   const tool = machine.tool(name)
   expect(effectOf(tool, args)).toBe(effect)
   expect(access(machine.state, asCalled(tool, effect)).verdict).toBe(verdict)
