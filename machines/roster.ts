@@ -106,11 +106,11 @@ function classifier(config: Config, browsers: Roster['browsers']): (facts: ToolF
       !exempt && (selects(config.cutTriggerTools, name) || selects(config.cutTriggers, ...groups))
     const foreign = server !== undefined || facts.hosted !== undefined
     // A search service can have tools that upload or delete, too.
-    const browses = readsWeb && (!namesAWrite(name) || selects(builtIn.BROWSER_NAMES, ...groups))
+    const onlyBrowses = readsWeb && (!namesAWrite(name) || selects(builtIn.BROWSER_NAMES, ...groups))
     const outbound =
       !exempt &&
       (selector(config.cutGroups)(name, ...groups) ??
-        (foreign && !readOnly && !browses && !selects(config.localGroups, ...groups)))
+        (foreign && !readOnly && !onlyBrowses && !selects(config.localGroups, ...groups)))
     const shell = builtIn.SHELL_TOOLS.includes(name)
     const changes = !exempt && !readOnly && !shell && !builtIn.SESSION_TOOLS.includes(name)
     const traits = {

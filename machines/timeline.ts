@@ -10,7 +10,6 @@ export const CAUSES: Record<Cause, string> = {
   immediate: 'the table follows at once',
   struggling: 'a tool’s arguments kept failing',
   requires: 'a requirement changed',
-
   first: 'the first request',
   compaction: 'compaction',
   model: 'the model changed',

@@ -13,7 +13,7 @@ import { argumentProblems } from '../search/arguments.ts'
 import { objectOf } from '../tools/envelope.ts'
 import { targetOf } from '../tools/targets.ts'
 import { seekConsent } from './consent.ts'
-import { cutAncestors, hearAgent, spendAncestorsGrants, tellOfRead } from './lineage.ts'
+import { cutAncestors, cutWithAncestors, hearAgent, spendAncestorsGrants } from './lineage.ts'
 import type { Runtime } from './runtime.ts'
 import type { Session } from './session.ts'
 import { showSignatures } from './showing.ts'
@@ -173,10 +173,7 @@ export class Gate implements CallHooks {
     }
     const initiator = tool?.readsWeb ? host.initiator() : undefined
     const session = initiator && this.#runtime.session(initiator)
-    if (session) {
-      tellOfRead(session, name)
-      cutAncestors(this.#runtime, session, name)
-    }
+    if (session) cutWithAncestors(this.#runtime, session, name)
     return undefined
   }
 

@@ -8,7 +8,7 @@ function* ancestors(runtime: Runtime, session: Session): Generator<Session> {
   for (let next = runtime.parentOf(session); next; next = runtime.parentOf(next)) yield next
 }
 
-export function tellOfRead(session: Session, tool: string): void {
+function tellOfRead(session: Session, tool: string): void {
   const { state } = session
   session.readAt = performance.now()
   if (state.childRead === undefined || decideCut(state, tool).length > 0)
@@ -17,6 +17,12 @@ export function tellOfRead(session: Session, tool: string): void {
 
 export function cutAncestors(runtime: Runtime, session: Session, tool: string): void {
   for (const ancestor of ancestors(runtime, session)) tellOfRead(ancestor, tool)
+}
+
+/** For a read that was not one of the session's own calls. */
+export function cutWithAncestors(runtime: Runtime, session: Session, tool: string): void {
+  tellOfRead(session, tool)
+  cutAncestors(runtime, session, tool)
 }
 
 export function spendAncestorsGrants(runtime: Runtime, session: Session, group: string): void {
@@ -39,7 +45,5 @@ function readBehind(runtime: Runtime, { state, saved }: Session, sender?: string
 /** A background agent's words may arrive after the user has spoken, and so lifted the cut that its read armed. */
 export function hearAgent(runtime: Runtime, session: Session, sender?: string): void {
   const tool = readBehind(runtime, session, sender)
-  if (tool === undefined) return
-  tellOfRead(session, tool)
-  cutAncestors(runtime, session, tool)
+  if (tool !== undefined) cutWithAncestors(runtime, session, tool)
 }
